@@ -1,0 +1,1 @@
+"""The notice runtime that every adapter, server and command shares. Private."""
