@@ -1,0 +1,13 @@
+"""Errors whose message is fit to show to a person or a model."""
+
+
+class TellwireError(Exception):
+    """Something that the user can mend. The message names the cause."""
+
+
+class NoticeError(TellwireError, ValueError):
+    """A request that cannot be carried out as it was made."""
+
+
+class LedgerError(TellwireError):
+    """The ledger cannot be read or written."""
