@@ -1,0 +1,1 @@
+"""Real hosts, run in a sandbox against a scripted model."""
