@@ -1,0 +1,29 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from tellwire.tables.project import Project
+
+Pins = Annotated[
+    list[str] | None,
+    typer.Option("--pin", metavar="HOST=VERSION", help="Use this version in place of the pin."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def current_project(pins: list[str] | None = None) -> "Project":
+    """The project around the working directory, with `--pin` applied."""
+    from tellwire.tables.load import load_project
+
+    overrides: dict[str, str] = {}
+    for pin in pins or ():
+        host, _, version = pin.partition("=")
+        if not host or not version:
+            raise typer.BadParameter(f"write {pin!r} as HOST=VERSION", param_hint="--pin")
+        if overrides.setdefault(host, version) != version:
+            raise typer.BadParameter(f"{host!r} is given two versions", param_hint="--pin")
+    return load_project(Path.cwd(), overrides)

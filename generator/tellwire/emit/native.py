@@ -1,0 +1,65 @@
+"""The files that a host itself reads: manifests, hook config and MCP config."""
+
+from tellwire.tables.bundle import Bundle
+from tellwire.tables.document import dump_json
+from tellwire.tables.model import Event
+from tellwire.tables.placeholders import SERVER, fill
+
+HOOK_SECONDS = 10
+HANDLER_SECONDS = 120
+_PER_SECOND = {"s": 1, "ms": 1000}
+
+
+def files(bundle: Bundle) -> dict[str, str]:
+    settings = bundle.settings
+    values = {
+        "plugin": settings.name,
+        "server": SERVER,
+        "version": settings.version,
+        "description": settings.description,
+        "author": settings.author or settings.name,
+        "homepage": settings.homepage,
+        "license": settings.license,
+        "hooks": _hook_config(bundle),
+    }
+    return {path: dump_json(fill(data, values)) for path, data in bundle.table.layout.files.items()}
+
+
+def hook_command(bundle: Bundle, event: str) -> str:
+    # Hosts tie trust to these bytes, and some block the tool when a hook fails.
+    return f"sh {_launcher(bundle)} hook {event} || true"
+
+
+def waiter_command(bundle: Bundle, event: str) -> str:
+    # sh exits 2 for a missing script, which a host would take for a call to wake.
+    return f"test -f {_launcher(bundle)} && exec sh {_launcher(bundle)} wait {event}"
+
+
+def timeout_seconds(bundle: Bundle, event: Event) -> int:
+    seconds = HANDLER_SECONDS if event.kind in bundle.handled else HOOK_SECONDS
+    return min(seconds, event.max_timeout or seconds)
+
+
+def _launcher(bundle: Bundle) -> str:
+    return f'"{bundle.table.layout.root}/launch.sh"'
+
+
+def _hook_config(bundle: Bundle) -> dict[str, list[object]]:
+    hooks, layout = bundle.table.hooks, bundle.table.layout
+    if hooks is None or hooks.mechanism != "command" or layout.hook_entry is None:
+        return {}
+    config = {}
+    for event in bundle.events:
+        values = {
+            "event": event.name,
+            "plugin": bundle.settings.name,
+            "timeout": timeout_seconds(bundle, event) * _PER_SECOND[hooks.timeout_unit],
+        }
+        entries = [fill(layout.hook_entry, values | {"command": hook_command(bundle, event.name)})]
+        if bundle.wake and event.name in bundle.wake.events:
+            waiter = {**layout.hook_entry, **bundle.wake.entry}
+            entries.append(fill(waiter, values | {"command": waiter_command(bundle, event.name)}))
+        if layout.hook_group:
+            entries = [fill(layout.hook_group, values | {"entries": entries})]
+        config[event.name] = entries
+    return config

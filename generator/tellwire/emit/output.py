@@ -1,0 +1,43 @@
+"""A project's whole output, as a map from path to bytes."""
+
+from collections.abc import Mapping, Sequence
+
+from tellwire.emit import adapter, manifest, native, pages, server, shim
+from tellwire.emit.formatting import format_python
+from tellwire.tables.bundle import Bundle
+from tellwire.tables.project import Project
+
+# A bundle checked out with CRLF would hand sh a launcher that it cannot run.
+_GIT_ATTRIBUTES = "* text eol=lf linguist-generated\n"
+
+
+def render_project(project: Project) -> dict[str, bytes]:
+    """Every file of generated/."""
+    files = _bundles([project.bundle(table.host) for table in project.pinned])
+    files |= pages.files(project)
+    files[".gitattributes"] = _GIT_ATTRIBUTES
+    files[manifest.NAME] = manifest.render(project, files)
+    return _encoded(files)
+
+
+def render_bundle(bundle: Bundle) -> dict[str, bytes]:
+    """The files of one bundle, with paths relative to it."""
+    files = _encoded(_bundles([bundle]))
+    return {path.removeprefix(f"{bundle.host}/"): data for path, data in files.items()}
+
+
+def _bundles(bundles: Sequence[Bundle]) -> dict[str, str]:
+    files = {}
+    for bundle in bundles:
+        emitters = [native, adapter, server]
+        if bundle.table.hooks and bundle.table.hooks.mechanism == "js-shim":
+            emitters.append(shim)
+        for emitter in emitters:
+            files |= {f"{bundle.host}/{path}": text for path, text in emitter.files(bundle).items()}
+    # The author's module is added after formatting, since it is never rewritten.
+    authored = {f"{b.host}/extension.py": b.extension.source for b in bundles if b.extension}
+    return format_python(files) | authored
+
+
+def _encoded(files: Mapping[str, str]) -> dict[str, bytes]:
+    return {path: files[path].encode() for path in sorted(files)}

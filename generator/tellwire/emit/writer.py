@@ -1,0 +1,145 @@
+"""Compare rendered files with a folder, and bring the folder in line. Both use one plan."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tellwire.emit import manifest
+from tellwire.tables.document import read_document
+from tellwire.tables.problems import InputError, Problem
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    old: bytes | None
+    new: bytes | None
+
+    @property
+    def kind(self) -> str:
+        return "missing" if self.old is None else "orphaned" if self.new is None else "changed"
+
+    @property
+    def only_line_ends(self) -> bool:
+        return self.old is not None and self.old.replace(b"\r\n", b"\n") == self.new
+
+
+def write(files: Mapping[str, bytes], out: Path) -> list[Change]:
+    """Make `out` hold these files, wholly or not at all."""
+    changes = plan(files, out)
+    apply(changes, out)
+    return changes
+
+
+def plan(files: Mapping[str, bytes], out: Path) -> list[Change]:
+    """What differs. Refuses if making it so would touch anything that is not the generator's."""
+    problems: list[Problem] = []
+    owned = _owned(out, problems)
+    if problems:
+        raise InputError(problems)
+    changes = []
+    for name in sorted(owned | files.keys()):
+        path, new = out / name, files.get(name)
+        if obstacle := next(_obstacles(out, name), None):
+            problems.append(obstacle)
+            continue
+        old = path.read_bytes() if path.exists() else None
+        change = Change(path, old, new)
+        if old == new:
+            continue
+        if old is not None and name not in owned and not change.only_line_ends:
+            message = f"not overwritten, since {manifest.NAME} does not list it; move or delete it"
+            problems.append(Problem(str(path), message))
+        changes.append(change)
+    if problems:
+        raise InputError(problems)
+    return changes
+
+
+def apply(changes: Sequence[Change], out: Path) -> None:
+    """Write everything aside first, then rename it into place; on any failure, undo."""
+    if not changes:
+        return
+    # If the process is killed midway, the old manifest still lists what is left to delete.
+    ordered = sorted(changes, key=lambda change: change.path == out / manifest.NAME)
+    with ExitStack() as undo:
+        _make_folder(out, undo)
+        staging = Path(tempfile.mkdtemp(prefix=".staging-", dir=out))
+        undo.callback(shutil.rmtree, staging)
+        for index, change in enumerate(ordered):
+            _stage(change, staging / f"{index}.new", staging / f"{index}.old")
+        for index, change in enumerate(ordered):
+            _make_folder(change.path.parent, undo)
+            if change.old is None:
+                undo.callback(change.path.unlink, missing_ok=True)
+            else:
+                undo.callback(os.replace, staging / f"{index}.old", change.path)
+            if change.new is None:
+                change.path.unlink()
+            else:
+                os.replace(staging / f"{index}.new", change.path)
+        undo.pop_all()
+    shutil.rmtree(staging)
+    for change in changes:
+        if change.new is None:
+            _remove_empty_folders(change.path.parent, out)
+
+
+def strays(files: Mapping[str, bytes], out: Path) -> list[Path]:
+    """Files in the generator's folders that it neither writes nor lists. A host may load them."""
+    known = _owned(out, []) | files.keys()
+    folders = {name.partition("/")[0] for name in known if "/" in name}
+    return sorted(
+        path
+        for folder in folders
+        for path in (out / folder).rglob("*")
+        if not path.is_dir()
+        and path.relative_to(out).as_posix() not in known
+        and path.parent.name != "__pycache__"
+        and path.name != ".DS_Store"
+    )
+
+
+def _owned(out: Path, problems: list[Problem]) -> set[str]:
+    if not (out / manifest.NAME).exists():
+        return set()
+    faults: list[Problem] = []
+    if source := read_document(out / manifest.NAME, faults):
+        faults += source.locate(manifest.faults(source.data))
+    problems += faults
+    return {manifest.NAME, *source.data["files"]} if source and not faults else set()
+
+
+def _obstacles(out: Path, name: str) -> Iterator[Problem]:
+    path = out / name
+    for place in (*reversed([out / folder for folder in Path(name).parents]), path):
+        if place != out and place.is_symlink():
+            yield Problem(str(place), "a link could lead out of the output folder; remove it")
+        elif place.exists() and not (place.is_file() if place == path else place.is_dir()):
+            needed = "file" if place == path else "folder"
+            yield Problem(str(place), f"the generator needs a {needed} here; move this away")
+
+
+def _stage(change: Change, new: Path, old: Path) -> None:
+    if change.new is not None:
+        new.write_bytes(change.new)
+    if change.old is not None:
+        shutil.copy2(change.path, old)
+
+
+def _make_folder(folder: Path, undo: ExitStack) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent, undo)
+        folder.mkdir()
+        undo.callback(folder.rmdir)
+
+
+def _remove_empty_folders(folder: Path, out: Path) -> None:
+    with suppress(OSError):
+        while folder != out:
+            folder.rmdir()
+            folder = folder.parent

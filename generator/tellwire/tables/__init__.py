@@ -1,0 +1,1 @@
+"""Capability tables and settings: load, validate, model and compare them."""

@@ -1,0 +1,31 @@
+"""Rules that a schema cannot state. Each takes a table's JSON and yields what is wrong with it."""
+
+from collections.abc import Iterator
+
+from tellwire.tables.lint import bundle_files, channels, events, mechanisms, placeholders
+from tellwire.tables.model import Json
+from tellwire.tables.problems import Finding, dotted
+
+RULES = (
+    channels.evidence,
+    channels.ceilings,
+    mechanisms.channel_routes,
+    mechanisms.command_hooks,
+    mechanisms.shim,
+    mechanisms.wake,
+    mechanisms.mcp_identity,
+    events.outputs,
+    bundle_files.paths,
+    placeholders.known,
+)
+
+
+def lint(table: Json, well_formed: bool) -> Iterator[Finding]:
+    """Every rule's findings. A table that failed the schema is linted as far as its shape allows."""
+    for rule in RULES:
+        try:
+            for steps, message in rule(table):
+                yield steps, f"{dotted(steps)}: {message}"
+        except (AttributeError, LookupError, TypeError, ValueError):
+            if well_formed:
+                raise

@@ -1,0 +1,31 @@
+"""Each placeholder must be one that its place is given."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tellwire.tables.model import Json
+from tellwire.tables.placeholders import placeholders_in
+from tellwire.tables.problems import Finding, choose_from
+
+_MANIFEST = ("plugin", "server", "version", "description", "author", "homepage", "license")
+_ENTRY = ("command", "timeout", "event", "plugin")
+ALLOWED = {
+    ("bundle", "files"): (*_MANIFEST, "hooks"),
+    ("bundle", "hook-entry"): _ENTRY,
+    ("bundle", "hook-group"): ("entries", "event", "plugin"),
+    ("hooks", "own-tool-prefix"): ("plugin", "server"),
+    ("hooks", "wake", "entry"): _ENTRY,
+    ("hooks", "wake", "command"): ("conversation", "text"),
+    ("hooks", "wake", "socket"): ("token", "id", "conversation", "text"),
+    ("install",): ("bundle", "plugin"),
+}
+
+
+def known(table: Json) -> Iterator[Finding]:
+    for place, allowed in ALLOWED.items():
+        template: Any = table
+        for key in place:
+            template = template.get(key, {})
+        for steps, name in placeholders_in(template, place):
+            if name not in allowed:
+                yield steps, f"{{{name[:40]}}} is no placeholder here; {choose_from(name, allowed)}"

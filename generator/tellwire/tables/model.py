@@ -1,0 +1,264 @@
+"""A capability table as typed values. capabilities/table.schema.json says what each means."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+CHANNELS = (
+    "current-response",
+    "next-event",
+    "mcp-inbox",
+    "mcp-resource-updated",
+    "directed-push",
+    "host-toast",
+)
+CONTEXT_CHANNELS = ("current-response", "next-event")
+DEFAULT_CEILING = "internal"
+
+Json = Mapping[str, Any]
+Paths = Mapping[str, tuple[str, ...]]
+"""For each name, the dotted paths at which its value may be. The first one present wins."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    date: str
+    kind: str
+    source: str
+    note: str
+    carried_from: str | None
+
+
+@dataclass(frozen=True)
+class Channel:
+    name: str
+    state: str
+    ceiling: str | None
+    """None unless the channel is supported."""
+    evidence: tuple[Evidence, ...]
+
+    @property
+    def supported(self) -> bool:
+        return self.state == "supported"
+
+
+@dataclass(frozen=True)
+class Cap:
+    size: int
+    unit: str
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where text goes in a hook's response, and the constants (`with`) that go beside it."""
+
+    field: str
+    constants: Json
+    cap: Cap | None
+    own_line: bool
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    kind: str
+    identity: Paths
+    """The host's identity paths, with this event's overrides applied."""
+    context: Output | None
+    continuation: Output | None
+    toast: Output | None
+    max_timeout: int | None
+
+
+@dataclass(frozen=True)
+class Wake:
+    mechanism: str
+    events: tuple[str, ...]
+    only_when: Mapping[str, str]
+    entry: Json
+    command: tuple[str, ...]
+    socket: Json | None
+
+
+@dataclass(frozen=True)
+class Hooks:
+    mechanism: str
+    shim: str | None
+    identity: Paths
+    fields: Paths
+    foreign_keys: tuple[str, ...]
+    own_tool_prefix: str | None
+    subagent_tool: str | None
+    timeout_unit: str
+    events: Mapping[str, Event]
+    wake: Wake | None
+
+
+@dataclass(frozen=True)
+class Mcp:
+    mechanism: str
+    identity: Paths
+    """Paths into a call's `_meta`, by axis, and `call-id`."""
+    cwd_is_workspace: bool
+    result_text: str
+    pictures: bool
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The table's `bundle` section."""
+
+    root: str | None
+    hook_entry: Json | None
+    hook_group: Json | None
+    files: Mapping[str, Json]
+
+
+@dataclass(frozen=True)
+class Install:
+    binary: str | None
+    add: tuple[tuple[str, ...], ...]
+    remove: tuple[tuple[str, ...], ...]
+    copy: Mapping[str, str]
+    user_steps: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    host: str
+    version: str
+    title: str
+    label: str
+    channels: Mapping[str, Channel]
+    """All six, the undeclared ones too."""
+    hooks: Hooks | None
+    mcp: Mcp | None
+    layout: Layout
+    install: Install
+    probe: Json | None
+    data: Json = field(repr=False)
+    """The file's JSON."""
+
+    @property
+    def file_name(self) -> str:
+        return file_name(self.host, self.version)
+
+    @property
+    def events(self) -> Mapping[str, Event]:
+        return self.hooks.events if self.hooks else {}
+
+    @property
+    def silent(self) -> bool:
+        return not any(channel.supported for channel in self.channels.values())
+
+
+def file_name(host: str, version: str) -> str:
+    return f"{host}-{version}.json"
+
+
+def version_order(version: str) -> list[str | int]:
+    """A sort key under which 0.9 comes before 0.10."""
+    parts = re.split("([0-9]+)", version)
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def build_table(data: Json) -> Table:
+    """The model of JSON that has passed the schema."""
+    layout, install = data["bundle"], data.get("install", {})
+    return Table(
+        host=data["host"],
+        version=data["version"],
+        title=data.get("title", data["host"]),
+        label=data.get("label", data["version"]),
+        channels={name: _channel(name, data["channels"].get(name, {})) for name in CHANNELS},
+        hooks=_hooks(data["hooks"]) if "hooks" in data else None,
+        mcp=_mcp(data["mcp"]) if "mcp" in data else None,
+        layout=Layout(
+            layout.get("root"), layout.get("hook-entry"), layout.get("hook-group"), layout["files"]
+        ),
+        install=Install(
+            binary=install.get("binary"),
+            add=tuple(map(tuple, install.get("add", ()))),
+            remove=tuple(map(tuple, install.get("remove", ()))),
+            copy=install.get("copy", {}),
+            user_steps=tuple(install.get("user-steps", ())),
+        ),
+        probe=data.get("probe"),
+        data=data,
+    )
+
+
+def _channel(name: str, data: Json) -> Channel:
+    state = data.get("state", "undeclared")
+    return Channel(
+        name=name,
+        state=state,
+        ceiling=data.get("ceiling", DEFAULT_CEILING) if state == "supported" else None,
+        evidence=tuple(
+            Evidence(e["date"], e["kind"], e["source"], e["note"], e.get("carried-from"))
+            for e in data.get("evidence", ())
+        ),
+    )
+
+
+def _paths(data: Json) -> Paths:
+    return {name: tuple(paths) for name, paths in data.items() if isinstance(paths, list) and paths}
+
+
+def _hooks(data: Json) -> Hooks:
+    return Hooks(
+        mechanism=data["mechanism"],
+        shim=data.get("shim"),
+        identity=_paths(data["identity"]),
+        fields=_paths(data.get("fields", {})),
+        foreign_keys=tuple(data.get("foreign-keys", ())),
+        own_tool_prefix=data.get("own-tool-prefix"),
+        subagent_tool=data.get("subagent-tool"),
+        timeout_unit=data.get("timeout-unit", "s"),
+        events={
+            name: _event(name, event, data["identity"]) for name, event in data["events"].items()
+        },
+        wake=_wake(data["wake"]) if "wake" in data else None,
+    )
+
+
+def _event(name: str, data: Json, identity: Json) -> Event:
+    return Event(
+        name=name,
+        kind=data["kind"],
+        identity=_paths({**identity, **data.get("identity", {})}),
+        context=_output(data.get("context")),
+        continuation=_output(data.get("continue")),
+        toast=_output(data.get("toast")),
+        max_timeout=int(data["max-timeout"]) if "max-timeout" in data else None,
+    )
+
+
+def _output(data: Json | None) -> Output | None:
+    if data is None:
+        return None
+    cap = Cap(int(data["cap"]["size"]), data["cap"]["unit"]) if "cap" in data else None
+    return Output(data["field"], data.get("with", {}), cap, data.get("own-line", False))
+
+
+def _wake(data: Json) -> Wake:
+    return Wake(
+        mechanism=data["mechanism"],
+        events=tuple(data["events"]),
+        only_when=data.get("only-when", {}),
+        entry=data.get("entry", {}),
+        command=tuple(data.get("command", ())),
+        socket=data.get("socket"),
+    )
+
+
+def _mcp(data: Json) -> Mcp:
+    identity = data["identity"]
+    return Mcp(
+        mechanism=identity["mechanism"],
+        identity=_paths(identity),
+        cwd_is_workspace=identity.get("cwd-is-workspace", False),
+        result_text=data.get("result-text", "kept"),
+        pictures=data.get("pictures", True),
+    )

@@ -1,0 +1,72 @@
+"""What a probe saw, and how that stands beside what a table declares."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from tellwire.tables.model import Channel, Json, Table
+from tellwire.tables.problems import Finding
+
+
+@dataclass(frozen=True)
+class Result:
+    result: bool | None
+    """None is unknown."""
+    reason: str
+
+
+@dataclass(frozen=True)
+class Observation:
+    host: str
+    version: str
+    date: str
+    platform: str
+    channels: Mapping[str, Result]
+    events: Mapping[str, Result]
+    caps: Mapping[str, Result]
+    features: Mapping[str, Result]
+    data: Json
+
+
+def build_observation(data: Json) -> Observation:
+    """The model of JSON that has passed the schema."""
+    sections = {
+        section: {name: Result(r["result"], r["reason"]) for name, r in data[section].items()}
+        for section in ("channels", "events", "caps", "features")
+    }
+    return Observation(
+        data["host"], data["version"], data["date"], data["platform"], **sections, data=data
+    )
+
+
+def observed(channel: Channel, observation: Observation | None) -> bool | None:
+    found = observation.channels.get(channel.name) if observation else None
+    return found.result if found else None
+
+
+def basis(channel: Channel, observation: Observation | None) -> str | None:
+    """`observed`, `documented` or `disputed`. None where nothing is declared, and nothing works."""
+    works = observed(channel, observation)
+    if channel.state == "undeclared" and not works:
+        return None
+    if works is None:
+        return "documented"
+    return "observed" if works == channel.supported else "disputed"
+
+
+def disputes(table: Table, observation: Observation) -> Iterator[Finding]:
+    advice = "correct it in a newer table"
+    for name, channel in table.channels.items():
+        if basis(channel, observation) == "disputed":
+            saw = "fail" if channel.supported else "work"
+            reason = observation.channels[name].reason.rstrip(".")
+            message = f"{name} is {channel.state}, but a probe saw it {saw} ({reason}); {advice}"
+            yield ("channels", name), message
+    for name, event in table.events.items():
+        if not event.context:
+            continue
+        claims = {"context": observation.events, "cap": observation.caps}
+        for claim, results in claims.items():
+            if name in results and results[name].result is False:
+                reason = results[name].reason.rstrip(".")
+                message = f"a probe saw the {claim} of {name} fail ({reason}); {advice}"
+                yield ("hooks", "events", name, "context", claim), message

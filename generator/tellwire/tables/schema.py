@@ -1,0 +1,102 @@
+"""Check JSON against one of the published schemas, and say each fault in plain words."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
+
+from tellwire.tables.packaged import CAPABILITIES
+from tellwire.tables.problems import Finding, choose_from, dotted, quoted
+
+TABLE_SCHEMA = "table.schema.json"
+OBSERVED_SCHEMA = "observed.schema.json"
+
+_TYPES = {
+    "object": "an object",
+    "array": "a list",
+    "string": "text in quotes",
+    "integer": "a whole number",
+    "boolean": "true or false",
+}
+
+
+def check_schema(name: str, data: object) -> Iterator[Finding]:
+    for error in _validator(name).iter_errors(data):
+        yield from _explained(error)
+
+
+@cache
+def _validator(name: str) -> Any:
+    schema = json.loads((CAPABILITIES / name).read_text(encoding="utf-8"))
+    strict = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+    return strict(_inlined(schema, schema.pop("$defs")), format_checker=FormatChecker(["date"]))
+
+
+def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
+    """The schema with its references replaced. Looking them up is most of jsonschema's time."""
+    if not isinstance(schema, dict):
+        return schema
+    own = {key: _inlined(value, definitions) for key, value in schema.items() if key != "$ref"}
+    if "$ref" not in schema:
+        return own
+    return _inlined(definitions[schema["$ref"].removeprefix("#/$defs/")], definitions) | own
+
+
+def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[ValidationError]:
+    # Python's `$` also matches before a final newline; a JSON Schema's does not.
+    exact = pattern[:-1] + r"\Z" if pattern.endswith("$") else pattern
+    if isinstance(value, str) and not re.search(exact, value):
+        yield ValidationError("pattern")
+
+
+def _explained(error: Any) -> Iterator[Finding]:
+    steps, value, schema = tuple(error.absolute_path), error.instance, error.schema
+    where = f"{dotted(steps)}: " if steps else ""
+    if error.validator == "additionalProperties":
+        known = [key for key in schema["properties"] if key != "$schema"]
+        for key in value.keys() - schema["properties"].keys():
+            yield (*steps, key), f"{where}unknown key {quoted(key)}; {choose_from(key, known)}"
+    elif error.validator == "required":
+        for key in schema["required"]:
+            if key not in value:
+                yield steps, f"{where}{key!r} is missing; add it{_hint(schema['properties'][key])}"
+    elif "propertyNames" in error.absolute_schema_path:
+        yield (*steps, value), where + _bad_value(error)
+    else:
+        yield steps, where + _bad_value(error)
+
+
+def _hint(schema: dict[str, Any]) -> str:
+    if "enum" in schema:
+        return f" as one of: {', '.join(schema['enum'])}"
+    if "const" in schema:
+        return f" as {schema['const']}"
+    return f" as {schema['title']}" if "title" in schema else ""
+
+
+def _bad_value(error: Any) -> str:
+    value, rule = error.instance, error.validator_value
+    shown = quoted(value)
+    match error.validator:
+        case "enum":
+            return f"{shown} is not known; {choose_from(value, rule)}"
+        case "const":
+            return f"{shown} is not what this Tellwire reads; write {rule}, or upgrade Tellwire"
+        case "type":
+            kinds = [rule] if isinstance(rule, str) else rule
+            wanted = " or ".join(_TYPES.get(kind, kind) for kind in kinds)
+            return f"{shown} is the wrong kind of value; write {wanted}"
+        case "pattern" | "format":
+            return f"{shown} will not do; write {error.schema.get('title', f'a match for {rule}')}"
+        case "maxLength":
+            return f"this text is too long; keep it to {rule} characters"
+        case "minItems" | "minLength" | "minProperties":
+            return "this is empty; fill it in"
+        case "minimum":
+            return f"{shown} is too small; write at least {rule}"
+        case "uniqueItems":
+            return "an item is listed twice; keep one"
+    return f"{error.message[:200]}; see the schema"
