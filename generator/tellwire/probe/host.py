@@ -13,14 +13,14 @@ from tellwire.probe import npm
 from tellwire.probe.endpoint import Endpoint
 from tellwire.probe.errors import HostFailed
 from tellwire.probe.model import Model, prompt_for
-from tellwire.probe.recipe import Style, fill, npm_platform
+from tellwire.probe.recipe import Style, npm_platform
 from tellwire.probe.sandbox import Sandbox
 from tellwire.probe.script import ROOT, Script
 from tellwire.probe.terminal import Terminal
 from tellwire.probe.transcript import Transcript
 from tellwire.probe.wire import Wire
+from tellwire.tables.placeholders import SERVER, fill
 
-SERVER = "notices"
 MADE_UP_KEY = (
     "made-up-probe-key"  # short enough for hosts that know a key by its last 20 characters
 )

@@ -34,7 +34,7 @@ class Namespace:
         init = Path(__file__).with_name("namespace_init.py")
         with far_end:
             self._holder = subprocess.Popen(
-                [unshare, *_UNSHARE, sys.executable, "-I", "-S", init],
+                [unshare, *_UNSHARE, sys.executable, "-I", "-S", str(init)],
                 stdin=far_end,
                 stderr=subprocess.PIPE,
                 text=True,
