@@ -1,7 +1,33 @@
-"""A bundle's JavaScript shim."""
+"""A bundle's JavaScript shim, for hosts whose plugins run in their own process."""
 
+from tellwire.emit.native import timeout_seconds
+from tellwire.emit.templating import render
 from tellwire.tables.bundle import Bundle
+from tellwire.tables.packaged import TEMPLATES
+from tellwire.tables.placeholders import SERVER
 
 
 def files(bundle: Bundle) -> dict[str, str]:
-    return {}
+    table, settings = bundle.table, bundle.settings
+    if table.hooks is None or table.hooks.shim is None:
+        return {}
+    wiring = {
+        "plugin": settings.name,
+        "version": settings.version,
+        "server": SERVER if table.mcp else None,
+        "timeouts": {event.name: timeout_seconds(bundle, event) for event in bundle.events},
+        "wakeEvents": bundle.wake.events if bundle.wake else [],
+    }
+    common = {
+        "index.js": _verbatim(f"{table.hooks.shim}.js"),
+        "bridge.js": _verbatim("bridge.js"),
+        "wiring.js": render("shim/wiring.js.j2", table=table.file_name, wiring=wiring),
+    }
+    if table.hooks.shim == "plugin-hooks":
+        entry = f"./{settings.name}/index.js"
+        return common | {"loader.js": render("shim/loader.js.j2", entry=entry)}
+    return common | {"mcp-client.js": _verbatim("mcp-client.js")}
+
+
+def _verbatim(name: str) -> str:
+    return (TEMPLATES / "shim" / name).read_text(encoding="utf-8")
