@@ -1,11 +1,20 @@
 """`tellwire generate`."""
 
+import os
+import shlex
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tellwire.cli.options import Pins, current_project
+from tellwire.cli.report import report
+
+if TYPE_CHECKING:
+    from tellwire.emit.writer import Change
+
+_DIFFS_SHOWN = 5
 
 
 def generate(
@@ -18,8 +27,31 @@ def generate(
     pin: Pins = None,
 ) -> None:
     """Compile the pinned tables into a bundle per host, and the delivery matrix."""
-    from tellwire.emit import writer
-    from tellwire.emit.output import render_project
+    from tellwire.emit.generation import plan_generation
 
     project = current_project(pin)
-    print(len(writer.write(render_project(project), out or project.root / "generated")))
+    generation = plan_generation(project, out)
+    folder = os.path.relpath(generation.out)
+    if not check:
+        generation.write()
+        removed = sum(change.new is None for change in generation.changes)
+        written = len(generation.changes) - removed
+        hosts = ", ".join(table.host for table in project.pinned)
+        print(f"{folder}: {written} written, {removed} removed. Bundles: {hosts}.")
+    elif drift := generation.drift():
+        options = [*(["--out", str(out)] if out else []), *(f"--pin={p}" for p in pin or ())]
+        _report_drift(drift, shlex.join(["tellwire", "generate", *options]))
+        raise typer.Exit(1)
+    else:
+        print(f"{folder} is up to date.")
+
+
+def _report_drift(drift: list["Change"], command: str) -> None:
+    from tellwire.emit.generation import describe, short_diff
+
+    for index, change in enumerate(drift):
+        report([describe(change)])
+        for line in short_diff(change) if index < _DIFFS_SHOWN else ():
+            print(f"    {line}", file=sys.stderr)
+    if any(change.owned for change in drift):
+        print(f"To bring the output up to date, run: {command}", file=sys.stderr)

@@ -1,43 +1,70 @@
-"""The delivery matrix as data, and as text for a terminal."""
+"""The delivery matrix: its cells, and their JSON and terminal forms."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
+from tellwire.tables.document import dump_json
 from tellwire.tables.model import CHANNELS, Channel, Table
-from tellwire.tables.observation import Observation, basis, observed
+from tellwire.tables.observation import Result, basis
 from tellwire.tables.problems import printable
 from tellwire.tables.project import Project
 
 _MARKS = {"observed": "*", "disputed": "!"}
-_LEGEND = (
-    "A supported channel shows its ceiling. no: unavailable. -: undeclared.\n"
-    "*: a probe of the real host agrees. !: a probe disagrees. Unmarked: documented only."
-)
+_LEGEND = """\
+A supported channel shows its ceiling. no: unavailable. -: undeclared.
+*: a probe of the real host agrees. !: a probe disagrees. Unmarked: documented only.
+"""
 
 
-def matrix_data(project: Project) -> dict[str, object]:
-    return {"hosts": {t.host: _host(t, project.observation(t)) for t in project.pinned}}
+@dataclass(frozen=True)
+class Cell:
+    table: Table
+    channel: Channel
+    ceiling: str | None
+    """After the project's `max-sensitivity`."""
+    probe: Result | None
+    basis: str | None
+
+
+def cells(project: Project, table: Table) -> dict[str, Cell]:
+    observation = project.observation(table)
+    return {
+        name: Cell(
+            table=table,
+            channel=channel,
+            ceiling=channel.ceiling and project.settings.lowered(channel.ceiling),
+            probe=observation.channels.get(name) if observation else None,
+            basis=basis(channel, observation),
+        )
+        for name, channel in table.channels.items()
+    }
+
+
+def matrix_json(project: Project) -> str:
+    return dump_json({"hosts": {table.host: _host(project, table) for table in project.pinned}})
 
 
 def matrix_text(project: Project) -> str:
     """A row per host, which keeps the width the same however many hosts there are."""
-    rows = [("host", "version", *CHANNELS)]
+    rows = [["host", "version", *CHANNELS]]
     for table in project.pinned:
-        observation = project.observation(table)
-        cells = (_cell(channel, observation) for channel in table.channels.values())
-        rows.append((table.host, printable(table.label), *cells))
-    return f"{_aligned(rows)}\n\n{_LEGEND}"
+        words = map(_word, cells(project, table).values())
+        rows.append([table.host, printable(table.label), *words])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join([*lines, "", _LEGEND])
 
 
-def _host(table: Table, observation: Observation | None) -> dict[str, object]:
+def _host(project: Project, table: Table) -> dict[str, object]:
+    observation = project.observation(table)
     channels = {
         name: {
-            "state": channel.state,
-            "ceiling": channel.ceiling,
-            "observed": observed(channel, observation),
-            "basis": basis(channel, observation),
+            "state": cell.channel.state,
+            "ceiling": cell.ceiling,
+            "observed": cell.probe and cell.probe.result,
+            "basis": cell.basis,
             "evidence": table.data["channels"].get(name, {}).get("evidence", []),
         }
-        for name, channel in table.channels.items()
+        for name, cell in cells(project, table).items()
     }
     return {
         "version": table.version,
@@ -48,11 +75,6 @@ def _host(table: Table, observation: Observation | None) -> dict[str, object]:
     }
 
 
-def _cell(channel: Channel, observation: Observation | None) -> str:
-    word = channel.ceiling or ("no" if channel.state == "unavailable" else "-")
-    return word + _MARKS.get(basis(channel, observation) or "", "")
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+def _word(cell: Cell) -> str:
+    word = cell.ceiling or ("no" if cell.channel.state == "unavailable" else "-")
+    return word + _MARKS.get(cell.basis or "", "")

@@ -27,7 +27,7 @@ def render_bundle(bundle: Bundle) -> dict[str, bytes]:
 
 
 def _bundles(bundles: Sequence[Bundle]) -> dict[str, str]:
-    files = {}
+    files: dict[str, str] = {}
     for bundle in bundles:
         emitters = [native, adapter, server]
         if bundle.table.hooks and bundle.table.hooks.mechanism == "js-shim":

@@ -1,9 +1,25 @@
-"""The generated pages."""
+"""The generated pages: the matrix, a page per host, and the matrix as JSON."""
 
-from tellwire.emit.matrix import matrix_data
-from tellwire.tables.document import dump_json
+from tellwire.emit import host_page, markdown, matrix_page
+from tellwire.emit.diff import subject_markdown
+from tellwire.emit.matrix import matrix_json
+from tellwire.emit.templating import render
 from tellwire.tables.project import Project
 
 
 def files(project: Project) -> dict[str, str]:
-    return {"docs/matrix.json": dump_json(matrix_data(project))}
+    pages = {
+        "docs/matrix.json": matrix_json(project),
+        "docs/matrix.md": _page("matrix", matrix_page.view(project)),
+    }
+    for table in project.pinned:
+        pages[f"docs/hosts/{table.host}.md"] = _page("host", host_page.view(project, table))
+    return pages
+
+
+def readme_matrix(project: Project) -> str:
+    return _page("readme-matrix", matrix_page.view(project))
+
+
+def _page(name: str, view: dict[str, object]) -> str:
+    return render(f"pages/{name}.md.j2", **view, source=markdown.source, subject=subject_markdown)

@@ -1,26 +1,13 @@
 """Jinja, and the filters that keep table text as text in each language."""
 
 import json
-import re
 import shlex
 from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from tellwire.emit import markdown
 from tellwire.tables.packaged import TEMPLATES
-
-
-def python_literal(value: object) -> str:
-    """ASCII only, since what `repr` escapes differs between Python versions."""
-    return ascii(value)
-
-
-def markdown(text: object) -> str:
-    """Text for a line or a table cell. Entities mean the same in every Markdown dialect."""
-    line = " ".join(str(text).split())
-    # The last two cases would otherwise become a link, or start a list or a heading.
-    special = r"[&<>\\`*_{}\[\]|~$#!\x00-\x1f\x7f-\x9f]|:(?=\S)|^[-+=]|(?<=^\d)[.)](?= )"
-    return re.sub(special, lambda found: f"&#{ord(found[0])};", line)
 
 
 @cache
@@ -33,7 +20,9 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters.update(py=python_literal, js=json.dumps, sh=shlex.quote, md=markdown)
+    # `ascii`, since what `repr` escapes differs between Python versions.
+    environment.filters.update(py=ascii, js=json.dumps, sh=shlex.quote)
+    environment.filters.update(md=markdown.text, code=markdown.code)
     return environment
 
 

@@ -12,12 +12,15 @@ from tellwire.emit import manifest
 from tellwire.tables.document import read_document
 from tellwire.tables.problems import InputError, Problem
 
+_LITTER = {"__pycache__", ".DS_Store"}
+
 
 @dataclass(frozen=True)
 class Change:
     path: Path
     old: bytes | None
     new: bytes | None
+    owned: bool = True
 
     @property
     def kind(self) -> str:
@@ -36,7 +39,7 @@ def write(files: Mapping[str, bytes], out: Path) -> list[Change]:
 
 
 def plan(files: Mapping[str, bytes], out: Path) -> list[Change]:
-    """What differs. Refuses if making it so would touch anything that is not the generator's."""
+    """What differs between these files and the folder."""
     problems: list[Problem] = []
     owned = _owned(out, problems)
     if problems:
@@ -48,13 +51,8 @@ def plan(files: Mapping[str, bytes], out: Path) -> list[Change]:
             problems.append(obstacle)
             continue
         old = path.read_bytes() if path.exists() else None
-        change = Change(path, old, new)
-        if old == new:
-            continue
-        if old is not None and name not in owned and not change.only_line_ends:
-            message = f"not overwritten, since {manifest.NAME} does not list it; move or delete it"
-            problems.append(Problem(str(path), message))
-        changes.append(change)
+        if old != new:
+            changes.append(Change(path, old, new, owned=old is None or name in owned))
     if problems:
         raise InputError(problems)
     return changes
@@ -62,6 +60,9 @@ def plan(files: Mapping[str, bytes], out: Path) -> list[Change]:
 
 def apply(changes: Sequence[Change], out: Path) -> None:
     """Write everything aside first, then rename it into place; on any failure, undo."""
+    if foreign := [c.path for c in changes if not (c.owned or c.only_line_ends)]:
+        message = f"not overwritten, since {manifest.NAME} does not list it; move or delete it"
+        raise InputError(Problem(str(path), message) for path in foreign)
     if not changes:
         return
     # If the process is killed midway, the old manifest still lists what is left to delete.
@@ -89,19 +90,14 @@ def apply(changes: Sequence[Change], out: Path) -> None:
             _remove_empty_folders(change.path.parent, out)
 
 
-def strays(files: Mapping[str, bytes], out: Path) -> list[Path]:
-    """Files in the generator's folders that it neither writes nor lists. A host may load them."""
-    known = _owned(out, []) | files.keys()
-    folders = {name.partition("/")[0] for name in known if "/" in name}
-    return sorted(
-        path
-        for folder in folders
-        for path in (out / folder).rglob("*")
-        if not path.is_dir()
-        and path.relative_to(out).as_posix() not in known
-        and path.parent.name != "__pycache__"
-        and path.name != ".DS_Store"
-    )
+def strays(files: Mapping[str, bytes], out: Path) -> list[Change]:
+    """Files that the generator neither writes nor lists, and so may not delete."""
+    known = {out / name for name in _owned(out, []) | files.keys()}
+    return [
+        Change(path, b"", None, owned=False)
+        for path in sorted(out.rglob("*"))
+        if not (path.is_dir() or path in known or _LITTER.intersection(path.parts[-2:]))
+    ]
 
 
 def _owned(out: Path, problems: list[Problem]) -> set[str]:
@@ -129,6 +125,8 @@ def _stage(change: Change, new: Path, old: Path) -> None:
         new.write_bytes(change.new)
     if change.old is not None:
         shutil.copy2(change.path, old)
+        if change.new is not None:
+            shutil.copymode(old, new)
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:

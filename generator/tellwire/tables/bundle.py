@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tellwire.tables.model import CONTEXT_CHANNELS, Event, Table, Wake
 from tellwire.tables.placeholders import SERVER, fill
-from tellwire.tables.settings import SENSITIVITIES, Settings
+from tellwire.tables.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def resolve(
     silent_hosts: tuple[str, ...] = (),
 ) -> Bundle:
     ceilings = {
-        name: min(channel.ceiling, settings.max_sensitivity, key=SENSITIVITIES.index)
+        name: settings.lowered(channel.ceiling)
         for name, channel in table.channels.items()
         if channel.ceiling and (settings.durable or name == "mcp-inbox")
     }

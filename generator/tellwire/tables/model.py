@@ -48,6 +48,10 @@ class Cap:
     size: int
     unit: str
 
+    def __str__(self) -> str:
+        units = {"utf-16": "UTF-16 units", "utf-8": "UTF-8 bytes"}
+        return f"{self.size:,} {units.get(self.unit, self.unit)}"
+
 
 @dataclass(frozen=True)
 class Output:
@@ -158,8 +162,8 @@ def file_name(host: str, version: str) -> str:
 
 
 def version_order(version: str) -> list[str | int]:
-    """A sort key under which 0.9 comes before 0.10."""
-    parts = re.split("([0-9]+)", version)
+    """A sort key under which 0.9 comes before 0.10, and 1.0-beta before 1.0."""
+    parts = re.split("([0-9]+)", version + "-~")
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 

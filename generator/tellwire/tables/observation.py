@@ -38,14 +38,10 @@ def build_observation(data: Json) -> Observation:
     )
 
 
-def observed(channel: Channel, observation: Observation | None) -> bool | None:
-    found = observation.channels.get(channel.name) if observation else None
-    return found.result if found else None
-
-
 def basis(channel: Channel, observation: Observation | None) -> str | None:
     """`observed`, `documented` or `disputed`. None where nothing is declared, and nothing works."""
-    works = observed(channel, observation)
+    found = observation.channels.get(channel.name) if observation else None
+    works = found.result if found else None
     if channel.state == "undeclared" and not works:
         return None
     if works is None:

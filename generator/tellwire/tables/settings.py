@@ -34,6 +34,9 @@ class Settings:
     def durable(self) -> bool:
         return self.state == "workspace-durable"
 
+    def lowered(self, ceiling: str) -> str:
+        return min(ceiling, self.max_sensitivity, key=SENSITIVITIES.index)
+
 
 def _text(pattern: str, advice: str) -> Callable[[object], str]:
     def parse(value: object) -> str:

@@ -21,7 +21,7 @@ RULES = (
 
 
 def lint(table: Json, well_formed: bool) -> Iterator[Finding]:
-    """Every rule's findings. A table that failed the schema is linted as far as its shape allows."""
+    """Every rule's findings. A table that failed the schema is linted as far as it can be."""
     for rule in RULES:
         try:
             for steps, message in rule(table):

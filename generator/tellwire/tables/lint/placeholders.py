@@ -9,6 +9,7 @@ from tellwire.tables.problems import Finding, choose_from
 
 _MANIFEST = ("plugin", "server", "version", "description", "author", "homepage", "license")
 _ENTRY = ("command", "timeout", "event", "plugin")
+_RUN = ("home", "workspace", "plugin", "server", "url", "key", "model")
 ALLOWED = {
     ("bundle", "files"): (*_MANIFEST, "hooks"),
     ("bundle", "hook-entry"): _ENTRY,
@@ -18,6 +19,13 @@ ALLOWED = {
     ("hooks", "wake", "command"): ("conversation", "text"),
     ("hooks", "wake", "socket"): ("token", "id", "conversation", "text"),
     ("install",): ("bundle", "plugin"),
+    ("probe", "binary"): ("os", "arch"),
+    ("probe", "env"): _RUN,
+    ("probe", "files"): _RUN,
+    ("probe", "load"): (*_RUN, "bundle"),
+    ("probe", "headless"): (*_RUN, "prompt"),
+    ("probe", "terminal"): (*_RUN, "prompt"),
+    ("probe", "styles"): (*_RUN, "command", "tool", "arguments", "agent", "prompt", "uri"),
 }
 
 

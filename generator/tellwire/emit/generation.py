@@ -1,0 +1,69 @@
+"""`generate` and `generate --check`: one plan, either carried out or reported."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from tellwire.emit import readme, writer
+from tellwire.emit.output import render_project
+from tellwire.emit.writer import Change
+from tellwire.tables.problems import Problem, printable
+from tellwire.tables.project import Project
+
+_DIFF_LINES = 12
+_DIFF_WIDTH = 160
+
+
+@dataclass(frozen=True)
+class Generation:
+    out: Path
+    files: Mapping[str, bytes]
+    changes: list[Change]
+
+    def write(self, *also: Change) -> None:
+        """Carry out the plan, and any other changes, wholly or not at all."""
+        writer.apply([*also, *self.changes], self.out)
+
+    def drift(self) -> list[Change]:
+        """What `--check` fails on. A checkout with CRLF line ends has not drifted."""
+        changes = [change for change in self.changes if not change.only_line_ends]
+        return changes + writer.strays(self.files, self.out)
+
+
+def plan_generation(project: Project, out: Path | None = None) -> Generation:
+    """With no `out`, the project's own generated/ and the matrix in its README."""
+    files = render_project(project)
+    folder = out or project.root / "generated"
+    changes = writer.plan(files, folder)
+    page = project.root / readme.NAME
+    if out is None and page.is_file():
+        old = page.read_bytes()
+        if (new := readme.refreshed(project, old)) != old:
+            changes.append(Change(page.resolve(), old, new))
+    return Generation(folder, files, changes)
+
+
+def describe(change: Change) -> Problem:
+    if change.kind == "changed":
+        pairs = zip(_lines(change.old), _lines(change.new), strict=False)
+        line = next((number for number, (a, b) in enumerate(pairs, 1) if a != b), 1)
+        return Problem(str(change.path), "changed: it differs from what is generated", line, 1)
+    if change.kind == "missing":
+        return Problem(str(change.path), "missing")
+    cause = "it is no longer generated" if change.owned else "not in the manifest; delete it"
+    return Problem(str(change.path), f"orphaned: {cause}")
+
+
+def short_diff(change: Change) -> list[str]:
+    """From the file on disk (-) to the generated one (+)."""
+    if change.kind != "changed":
+        return []
+    diff = difflib.unified_diff(_lines(change.old), _lines(change.new), n=1, lineterm="")
+    lines = [printable(line[:_DIFF_WIDTH]) for line in islice(diff, 2, 3 + _DIFF_LINES)]
+    return [*lines[:_DIFF_LINES], "..."] if len(lines) > _DIFF_LINES else lines
+
+
+def _lines(data: bytes | None) -> list[str]:
+    return (data or b"").decode(errors="replace").replace("\r\n", "\n").split("\n")

@@ -1,0 +1,68 @@
+"""What a host's page says, computed from its tables."""
+
+import shlex
+from dataclasses import dataclass
+
+from tellwire.emit.matrix import cells
+from tellwire.tables.diff import Difference, compare
+from tellwire.tables.model import Event, Table
+from tellwire.tables.observation import Observation, Result
+from tellwire.tables.placeholders import fill
+from tellwire.tables.project import Project
+
+_AXES = ("session", "conversation", "root", "parent", "workspace")
+
+
+@dataclass(frozen=True)
+class EventRow:
+    event: Event
+    context: Result | None
+    cap: Result | None
+
+
+@dataclass(frozen=True)
+class Version:
+    table: Table
+    observation: Observation | None
+    differences: tuple[Difference, ...] | None
+    """From the table before it. None for the first."""
+
+
+def view(project: Project, table: Table) -> dict[str, object]:
+    seen = project.observation(table)
+    arrivals, caps = (seen.events, seen.caps) if seen else ({}, {})
+    names = {"plugin": project.settings.name, "bundle": f"generated/{table.host}"}
+    hook_paths = table.hooks.identity if table.hooks else {}
+    mcp_paths = table.mcp.identity if table.mcp else {}
+    return {
+        "table": table,
+        "settings": project.settings,
+        "bundle": project.bundle(table.host),
+        "observation": seen,
+        "cells": cells(project, table),
+        "install_commands": [shlex.join(command) for command in fill(table.install.add, names)],
+        "install_copies": fill(table.install.copy, names),
+        "user_steps": fill(table.install.user_steps, names),
+        "events": [
+            EventRow(event, arrivals.get(name), caps.get(name))
+            for name, event in table.events.items()
+        ],
+        "axes": {
+            axis: (hook_paths.get(axis, ()), mcp_paths.get(axis, ()))
+            for axis in _AXES
+            if axis in hook_paths or axis in mcp_paths
+        },
+        "history": _history(project, table.host),
+    }
+
+
+def _history(project: Project, host: str) -> list[Version]:
+    """Newest first, with what matters to a reader: the table's other details are left out."""
+    versions = []
+    before: Table | None = None
+    for table in project.history(host):
+        found = compare(before, table).differences if before else ()
+        notable = tuple(difference for difference in found if difference.subject != "detail")
+        versions.append(Version(table, project.observation(table), notable if before else None))
+        before = table
+    return versions[::-1]

@@ -1,0 +1,47 @@
+"""Table text in Markdown. It stays text on GitHub and on the site, in a line or a table cell."""
+
+import re
+from urllib.parse import quote
+
+from tellwire.tables.problems import printable
+
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+_SPECIAL = re.compile(
+    r"""[&<>\\`*{}\[\]|~$^\#]
+    | (?<![A-Za-z0-9])_ | _(?![A-Za-z0-9])  # inside a word, an underscore is plain
+    | ([-+=:!?])(?=\1) | ^[-+=:]            # doubled or leading, these start an extension's syntax
+    | :(?=[\w+-]+:)                         # an emoji's name
+    | ^[0-9]+[.)](?=\ |$)                   # a list item's number""",
+    re.VERBOSE,
+)
+_URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\",.;:)]")
+
+
+def text(value: object) -> str:
+    return _SPECIAL.sub(_escaped, printable(" ".join(str(value).split())))
+
+
+def code(value: object) -> str:
+    line = printable(str(value))
+    # Dialects disagree about pipes, backticks and backslashes inside a code span.
+    if re.search(r"[`|\\<>]|^\s|\s$|^$|^[#:]", line):
+        return f"<code>{text(line)}</code>"
+    return f"`{line}`"
+
+
+def source(value: str) -> str:
+    """Where evidence comes from, as a link if it starts with a web address."""
+    url = _URL.match(value)
+    if url is None:
+        return text(value)
+    shown = url[0].partition("://")[2].rstrip("/")
+    target = quote(url[0], safe=":/?#=&%@+,;")
+    rest = value[url.end() :]
+    return f"[{text(shown)}]({target}){' ' * rest[:1].isspace()}{text(rest)}"
+
+
+def _escaped(found: re.Match[str]) -> str:
+    before, char = found[0][:-1], found[0][-1]
+    if char in "\\*_[]#.)":
+        return f"{before}\\{char}"
+    return _ENTITIES.get(char, f"&#{ord(char)};")

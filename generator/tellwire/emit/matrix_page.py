@@ -1,0 +1,82 @@
+"""What the matrix page says, computed from the pinned tables."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from tellwire.core.config import HOUR, MIB, Retention
+from tellwire.emit.matrix import Cell, cells
+from tellwire.tables.model import CHANNELS, Evidence, Table
+from tellwire.tables.project import Project
+
+
+@dataclass(frozen=True)
+class Reason:
+    channel: str
+    hosts: list[str]
+    evidence: Evidence
+
+
+def view(project: Project) -> dict[str, object]:
+    tables = project.pinned
+    columns = [cells(project, table) for table in tables]
+    rows = {name: [column[name] for column in columns] for name in CHANNELS}
+    every_cell = [cell for row in rows.values() for cell in row]
+    retention = project.settings.retention or Retention()
+    return {
+        "settings": project.settings,
+        "tables": tables,
+        "rows": rows,
+        "by_host": list(zip(tables, columns, strict=True)),
+        "ceiling_evidence": _reasons(cell for cell in every_cell if cell.channel.supported),
+        "unavailable": _reasons(cell for cell in every_cell if not cell.channel.supported),
+        "disputed": [cell for cell in every_cell if cell.basis == "disputed"],
+        "supporting": {
+            name: [cell.table.host for cell in row if cell.channel.supported]
+            for name, row in rows.items()
+        },
+        "probed": _hosts(tables, project.observation),
+        "unprobed": _hosts(tables, lambda table: not project.observation(table)),
+        "silent": _hosts(tables, lambda table: table.silent),
+        "shared_session": _hosts(tables, _subagents_share_session),
+        "hidden_subagents": _hosts(tables, lambda table: table.hooks and table.hooks.subagent_tool),
+        "conversation_fields": _conversation_fields(tables),
+        "retention": {
+            "open": _duration(retention.open_ms),
+            "settled": _duration(retention.settled_ms),
+            "rows": retention.max_settled,
+            "journal_mib": retention.journal_bytes // MIB,
+        },
+    }
+
+
+def _hosts(tables: list[Table], test: Callable[[Table], object]) -> list[str]:
+    return [table.host for table in tables if test(table)]
+
+
+def _reasons(chosen: Iterable[Cell]) -> list[Reason]:
+    """Hosts that give the same evidence for a channel share a row."""
+    shared: dict[tuple[str, Evidence], list[str]] = {}
+    for cell in chosen:
+        for evidence in dict.fromkeys(cell.channel.evidence):
+            shared.setdefault((cell.channel.name, evidence), []).append(cell.table.host)
+    return [Reason(channel, hosts, evidence) for (channel, evidence), hosts in shared.items()]
+
+
+def _subagents_share_session(table: Table) -> bool:
+    identity = table.hooks.identity if table.hooks else {}
+    session = identity.get("session")
+    return bool(session) and session == identity.get("root") != identity.get("conversation")
+
+
+def _conversation_fields(tables: list[Table]) -> dict[str, list[str]]:
+    fields: dict[str, list[str]] = {}
+    for table in tables:
+        if table.hooks and (paths := table.hooks.identity.get("conversation")):
+            fields.setdefault(paths[0], []).append(table.host)
+    return fields
+
+
+def _duration(ms: int) -> str:
+    units = {"day": 24 * HOUR, "hour": HOUR, "minute": 60_000, "second": 1000, "millisecond": 1}
+    unit, size = next((unit, size) for unit, size in units.items() if ms % size == 0)
+    return f"{ms // size} {unit}{'s' * (ms != size)}"

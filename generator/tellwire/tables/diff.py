@@ -1,0 +1,95 @@
+"""What is gained and lost between two tables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tellwire.tables.model import Cap, Event, Table
+from tellwire.tables.settings import SENSITIVITIES
+
+_SECTIONS = ("hooks", "mcp", "bundle", "install", "probe")
+
+
+@dataclass(frozen=True)
+class Difference:
+    change: str
+    """`gained`, `lost` or `changed`."""
+    subject: str
+    """`channel`, `ceiling`, `event`, `context`, `cap`, `continue`, `toast` or `detail`."""
+    name: str
+    old: str | None = None
+    new: str | None = None
+
+
+@dataclass(frozen=True)
+class Diff:
+    old: Table
+    new: Table
+    differences: tuple[Difference, ...]
+
+
+def compare(old: Table, new: Table) -> Diff:
+    """Losses first. Evidence is left out: it says how a claim is known, not what it is."""
+    found = [*_channels(old, new), *_events(old, new), *_details(old, new)]
+    found.sort(key=lambda difference: ("lost", "gained", "changed").index(difference.change))
+    return Diff(old, new, tuple(found))
+
+
+def _direction(old: int, new: int) -> str:
+    return "gained" if new > old else "lost" if new < old else "changed"
+
+
+def _channels(old: Table, new: Table) -> Iterator[Difference]:
+    for name, was in old.channels.items():
+        now = new.channels[name]
+        if was.state != now.state:
+            states = [f"{c.state} up to {c.ceiling}" if c.ceiling else c.state for c in (was, now)]
+            yield Difference(_direction(was.supported, now.supported), "channel", name, *states)
+        elif was.ceiling and now.ceiling and was.ceiling != now.ceiling:
+            change = _direction(SENSITIVITIES.index(was.ceiling), SENSITIVITIES.index(now.ceiling))
+            yield Difference(change, "ceiling", name, was.ceiling, now.ceiling)
+
+
+def _events(old: Table, new: Table) -> Iterator[Difference]:
+    for name in {**old.events, **new.events}:
+        was, now = old.events.get(name), new.events.get(name)
+        kinds = [event.kind if event else None for event in (was, now)]
+        if kinds[0] != kinds[1]:
+            yield Difference(_direction(bool(was), bool(now)), "event", name, *kinds)
+        if was and now:
+            yield from _outputs(was, now)
+
+
+def _outputs(old: Event, new: Event) -> Iterator[Difference]:
+    pairs = {
+        "context": (old.context, new.context),
+        "continue": (old.continuation, new.continuation),
+        "toast": (old.toast, new.toast),
+    }
+    for subject, (was, now) in pairs.items():
+        fields = [output.field if output else None for output in (was, now)]
+        if fields[0] != fields[1]:
+            yield Difference(_direction(bool(was), bool(now)), subject, new.name, *fields)
+        elif was and now and (was.constants, was.own_line) != (now.constants, now.own_line):
+            yield Difference("changed", "detail", f"hooks.events.{new.name}.{subject}")
+    if old.context and new.context and old.context.cap != new.context.cap:
+        yield _cap(new.name, old.context.cap, new.context.cap)
+    if (old.identity, old.max_timeout) != (new.identity, new.max_timeout):
+        yield Difference("changed", "detail", f"hooks.events.{new.name}")
+
+
+def _cap(event: str, old: Cap | None, new: Cap | None) -> Difference:
+    """More room is a gain, and no cap is the most room."""
+    if old and new:
+        change = _direction(old.size, new.size) if old.unit == new.unit else "changed"
+    else:
+        change = "gained" if old else "lost"
+    return Difference(change, "cap", event, str(old or "no cap"), str(new or "no cap"))
+
+
+def _details(old: Table, new: Table) -> Iterator[Difference]:
+    for section in _SECTIONS:
+        was, now = old.data.get(section, {}), new.data.get(section, {})
+        for key in {**was, **now}:
+            if key != "events" and was.get(key) != now.get(key):
+                change = _direction(key in was, key in now)
+                yield Difference(change, "detail", f"{section}.{key}")
