@@ -4,8 +4,9 @@ import { createInterface } from "node:readline";
 import { ignore, launcher } from "./bridge.js";
 import { wiring } from "./wiring.js";
 
-export async function connect() {
-  const server = spawn("sh", [launcher, "serve"], { stdio: ["pipe", "pipe", "inherit"] });
+/** @param {string | undefined} cwd */
+export async function connect(cwd) {
+  const server = spawn("sh", [launcher, "serve"], { cwd, stdio: ["pipe", "pipe", "inherit"] });
   const replies = createInterface({ input: server.stdout });
   /** @type {Map<number, (reply: { result?: any, error?: { message: string } }) => void>} */
   const pending = new Map();

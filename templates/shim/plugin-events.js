@@ -128,7 +128,7 @@ function extender(output) {
  * @param {string | undefined} cwd
  */
 async function registerTools(host, cwd) {
-  const server = await connect();
+  const server = await connect(cwd);
   host.onDispose(server.close);
   const { tools } = await server.request("tools/list", {});
   for (const { name, description, inputSchema } of tools) {
