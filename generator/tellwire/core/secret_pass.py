@@ -15,7 +15,9 @@ _STRIDE, _BEFORE, _AFTER = 4096, 256, 2048
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Real, or as JSON, repr() and shells spell them.
-_ANSI_CODE = re.compile(r"(?:\x1b|\\+(?:u001[bB]|x1[bB]|033|e))(?:\[[0-9;:?]{0,40}[A-Za-z]|\(B)")
+_ANSI_CODE = re.compile(
+    r"(?:\x1b|\\{1,4}(?:u001[bB]|x1[bB]|033|e))(?:\[[0-9;:?]{0,40}[A-Za-z]|\(B)"
+)
 _ESCAPED_SPACE = re.compile(r"(?<!\\)\\++[nrt]")
 _REST_OF_WORD = re.compile(r"""[^\s"'`]*""")
 
@@ -24,6 +26,7 @@ _TOKEN = re.compile(
     r"""(?<![A-Za-z0-9])(?:
         sk-ant-[a-z]{3,8}\d\d-[\w-]{20,}
       | ya29\.(?:\w\.)?[\w-]{20,}(?:\.[\w-]+)*
+      | twk_[\w-]{43,}
       | 1//0[\w-]{30,}
       | AGE-SECRET-KEY-1[A-Z0-9]{50,}
       | (?<![_-])eyJ[\w-]{8,}+\.eyJ[\w-]++\.[\w-]*
@@ -36,21 +39,21 @@ _NAME = r"(?P<name>pass(?:word|wd|phrase)|token|secret|(?:api|access|account)[_-
 _NAMED_VALUE = re.compile(
     rf"""(?P<flag>--(?:[a-z]{{1,20}}-){{0,3}})? {_NAME}
     (?: [\\"'*`]{{0,4}} [ \t]{{0,40}} (?P<sign>[:=]) (?:\*\*)? [ \t]{{0,40}} | (?(flag)[ ]|(?!)) )
-    (?: \\?(?P<quote>["'`]) (?P<quoted>(?:\\[^"'`\n]|(?!(?P=quote))[^\\\n])++)
+    (?: (?P<quote>\\{{0,3}}["'`]) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\\\n]))++)
       | (?P<bare>[^\s"'`\\,;&]++) )""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
-_STAND_IN = re.compile(r"[$<{%\[(*/~.-]|[A-Z_]+$|[\w.]+[(\[]")
+_STAND_IN = re.compile(r"[$<{%\[()*/~.,-]|[A-Z_]+$|[\w.]+[(\[]")
 _SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 
 _B64 = "[A-Za-z0-9+/=]"
 _KEY_LABEL = "[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_CUT_LINE = rf"\s{{0,4}}\n(?:.{{0,60}} )??(?![a-z]+\b){_B64}++(?= *(?:[\"'`\r\n…]|\.\.\.|$))"
 # A key that lost its end, or its start. Lines may carry a log's prefix. The last alternative
 # steps over lines that lead to no END, so that they are not tried again one by one.
 _PRIVATE_KEY = re.compile(
     rf"(?P<key>-----BEGIN{_KEY_LABEL}(?:\s*+{_B64}{{16,}}+|[\s\S]{{1,120}}?{_B64}{{60,}}+)++"
-    rf"(?:[^\n]{{0,4}}\n(?:[^\n]{{0,60}} )??{_B64}++(?= *(?:[\"'`\r\n…]|\.\.\.|$)))?"
-    rf"(?:[\s\S]{{0,120}}?-----END{_KEY_LABEL})?"
+    rf"(?:[\s\S]{{0,120}}?-----END{_KEY_LABEL}|{_CUT_LINE})?"
     rf"|(?:{_B64}{{40,}}+\s*+)++{_B64}*+\s*+-----END{_KEY_LABEL})"
     rf"|(?:{_B64}{{40,}}+\s*+)++"
 )
@@ -64,9 +67,10 @@ def redact(text: str) -> str:
 def redact_param(name: str, value: str) -> str:
     """Like `redact(value)`, but a name such as `password` is evidence about its value."""
     lead = f'{name[-_BEFORE:]}="'
+    quotable = value.replace('"', "_").replace("\n", " ")
     in_context = (
         (max(start - len(lead), 0), end - len(lead))
-        for start, end in _find(f'{lead}{value}"')
+        for start, end in _find(f'{lead}{quotable}"')
         if end > len(lead)
     )
     return _replace(value, [*_find(value), *in_context])
@@ -77,12 +81,15 @@ def _find(text: str) -> Iterator[Span]:
         text = _SURROGATE.sub("\ufffd", text)
     if "\\" not in text and "\x1b" not in text:
         yield from _find_in_plain(text)
+        yield from _private_keys(text)
         return
     # Inside quotes, a backslash may be part of the password.
     yield from _named_values(_ANSI_CODE.sub(_blank, text), quoted_only=True)
     text = _ESCAPED_SPACE.sub(lambda escape: _as_space(escape[0]), text)
+    uncoloured = _ANSI_CODE.sub(_blank, text)
+    yield from _private_keys(uncoloured)
     # A colour code may part a secret from the word before it, or sit in the middle of one.
-    yield from _find_in_plain(_ANSI_CODE.sub(_blank, text))
+    yield from _find_in_plain(uncoloured)
     yield from _find_across_codes(text)
 
 
@@ -113,6 +120,9 @@ def _find_in_plain(text: str) -> Iterator[Span]:
     yield from _library_findings(text)
     yield from (token.span() for token in _TOKEN.finditer(text))
     yield from _named_values(text)
+
+
+def _private_keys(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
         yield from (found.span() for found in _PRIVATE_KEY.finditer(text) if found["key"])
 
@@ -124,7 +134,7 @@ def _library_findings(text: str) -> Iterator[Span]:
         # Every finding counts: the library's own policy only warns about some passwords.
         for finding in redact_secret.scan(text[low:high]):
             start, end = low + finding.start, low + finding.end
-            if stride <= start < stride + _STRIDE and end > covered:
+            if start < stride + _STRIDE and end > max(covered, stride):
                 if end == high and (rest := _REST_OF_WORD.match(text, end)):
                     end = rest.end()
                 covered = end

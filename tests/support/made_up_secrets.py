@@ -1,0 +1,221 @@
+"""Credentials and look-alikes, built from a seed so that no scanner finds one in the repository."""
+
+import base64
+import json
+import random
+import re
+import string
+import textwrap
+import uuid
+
+ALPHABETS = {
+    "a": string.ascii_letters + string.digits,
+    "b": string.ascii_letters + string.digits + "+/",
+    "d": string.digits,
+    "h": "0123456789abcdef",
+    "H": "0123456789ABCDEF",
+    "l": string.ascii_lowercase + string.digits,
+    "U": string.ascii_uppercase + "234567",
+    "w": string.ascii_letters + string.digits + "_-",
+}
+
+# {a36} is 36 characters of alphabet a. The secret is what lies between « and », else all of it.
+SECRETS = {
+    "age": "AGE-SECRET-KEY-1{U58}",
+    "anthropic-admin": "sk-ant-admin01-{w93}AA",
+    "anthropic-api": "sk-ant-api03-{w93}AA",
+    "anthropic-oauth": "sk-ant-oat01-{w93}AA",
+    "anthropic-refresh": "sk-ant-ort01-{w93}AA",
+    "atlassian": "ATATT3xFfGF0{w171}={H8}",
+    "aws-access-key": "AKIA{U16}",
+    "aws-secret-key": "aws_secret_access_key = «{b40}»",
+    "azure-storage": "AccountName=logs;AccountKey=«{b86}==»;EndpointSuffix=core.windows.net",
+    "basic-auth": "Authorization: Basic «{a32}»",
+    "bearer": "Authorization: Bearer «{a40}»",
+    "curl-user": "curl -u deploy:«{a14}» https://example.com",
+    "databricks": "dapi{h32}",
+    "digitalocean": "dop_v1_{h64}",
+    "discord-webhook": "https://discord.com/api/webhooks/«{d19}/{w68}»",
+    "docker": "dckr_pat_{w27}",
+    "doppler": "dp.pt.{a43}",
+    "env-api-key": "SERVICE_API_KEY=«{a32}»",
+    "env-password": "DB_PASSWORD=«{a11}7»",
+    "env-token": "export CI_TOKEN=«{h40}»",
+    "flag-password": "psql --password=«{a10}» main",
+    "flag-password-spaced": "login --db-password «{a10}4» --verbose",
+    "flag-token": "deploy --token «{a32}»",
+    "github-app": "ghs_{a36}",
+    "github-fine-grained": "github_pat_{a22}_{a59}",
+    "github-oauth": "gho_{a36}",
+    "github-personal": "ghp_{a36}",
+    "gitlab": "glpat-{a20}",
+    "google-access": "ya29.a0{w120}",
+    "google-api": "AIza{w35}",
+    "google-client-secret": "GOCSPX-{a28}",
+    "google-refresh": "1//0g{w98}",
+    "google-service-access": "ya29.c.{w140}",
+    "grafana": "glsa_{a32}_{h8}",
+    "groq": "gsk_{a52}",
+    "huggingface": "hf_{a34}",
+    "json-password": '"password": "«{a8} {a6}!»"',
+    "json-token": '"token": "«{a28}»"',
+    "jwt": "{jwt}",
+    "linear": "lin_api_{a40}",
+    "markdown-password": "**Password:** `«{a12}»`",
+    "mongodb-url": "mongodb+srv://app:«{a16}»@cluster.example.com/main",
+    "netlify": "nfp_{a36}",
+    "npm": "npm_{a36}",
+    "openai": "sk-{a20}T3BlbkFJ{a20}",
+    "openai-project": "sk-proj-{w74}T3BlbkFJ{w74}",
+    "openrouter": "sk-or-v1-{h64}",
+    "pem": "-----BEGIN {key}-----\n{lines}\n{b22}==\n-----END {key}-----",
+    "pem-end-only": "{lines}\n{b22}==\n-----END {key}-----",
+    "pem-no-end": "-----BEGIN OPENSSH {key}-----\n{lines}\n{b31}",
+    "pem-no-end-encrypted": (
+        "-----BEGIN RSA {key}-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,{h32}\n\n{lines}"
+    ),
+    "pem-no-end-prefixed": "-----BEGIN {key}-----\nweb-1 | {b64}\nweb-1 | {b64}\nweb-1 | {b64}",
+    "perplexity": "pplx-{a48}",
+    "pgp": "-----BEGIN PGP {key} BLOCK-----\n\n{lines}\n={b4}\n-----END PGP {key} BLOCK-----",
+    "postgres-url": "postgres://app:«{a16}»@db.example.com:5432/main",
+    "postman": "PMAK-{h24}-{h34}",
+    "pulumi": "pul-{h40}",
+    "query-token": "https://example.com/hook?token=«{a32}»&page=2",
+    "redis-url": "redis://:«{a24}»@cache.example.com:6379/0",
+    "replicate": "r8_{a37}",
+    "rubygems": "rubygems_{h48}",
+    "sendgrid": "SG.{w22}.{w43}",
+    "short-password": "password=«{l5}42»",
+    "shopify": "shpat_{h32}",
+    "slack-bot": "xoxb-{d12}-{d13}-{a24}",
+    "slack-webhook": "https://hooks.slack.com/«services/T{U10}/B{U10}/{a24}»",
+    "stripe": "sk_live_{a24}",
+    "stripe-webhook": "whsec_{a32}",
+    "tellwire": "twk_{w43}",
+    "terraform": "{a14}.atlasv1.{a67}",
+    "token": "token=«{a24}»",
+    "vault": "hvs.{a90}",
+    "xai": "xai-{a80}",
+    "yaml-secret": "client_secret: «{a30}»",
+}
+
+LOOK_ALIKES = [
+    "{h40}",
+    "commit {h40} (HEAD -> main)",
+    "{h7}..{h7} main -> main",
+    "index {h7}..{h7} 100644",
+    "md5 {h32}",
+    "sha256:{h64}",
+    "{h64}  dist/app-1.2.3.tar.gz",
+    "--hash=sha256:{h64}",
+    '"integrity": "sha512-{b86}=="',
+    "h1:{b43}=",
+    "SHA256:{b43}",
+    'ETag: "{h32}"',
+    "{uuid}",
+    "request_id={uuid}",
+    "session {uuid} ended",
+    "traceparent: 00-{h32}-{h16}-01",
+    "toolu_01{a22}",
+    "call_{a24}",
+    "msg_01{a22}",
+    "cus_{a14}",
+    "pk_test_ is the prefix of a publishable key",
+    "01{U24}",
+    "i-0{h16}",
+    "arn:aws:iam::{d12}:role/deploy",
+    "pod/web-{l10}-{l5} restarted",
+    "/nix/store/{l32}-python3-3.11.9/bin/python",
+    "/tmp/pytest-of-ci/pytest-12/test_token_refresh0/secret.txt",
+    "C:\\Users\\runner\\new\\token\\readme.txt",
+    "dist/assets/index-{a8}.js",
+    "target/debug/deps/app-{h16}",
+    "src/auth/password.py:142:17: E501 line too long",
+    "tests/test_auth.py::test_token_is_refreshed_after_401 FAILED",
+    'File "/srv/app/token.py", line 88, in refresh_access_token',
+    "at Object.getToken (/srv/app/node_modules/auth/lib/token.js:31:15)",
+    "at com.example.auth.PasswordEncoder.matches(PasswordEncoder.java:57)",
+    "goroutine 17 [running]: main.(*Token).Parse(0xc000{h6})",
+    "<Token object at 0x7f{h10}>",
+    "SyntaxError: Unexpected token: '}'",
+    "unexpected token: IDENTIFIER_EXPECTED",
+    "KeyError: 'password'",
+    "token=self.next_token",
+    "token = lexer.peek(2)",
+    "token: OAuth2AccessTokenResponse",
+    "max_tokens=4096 input_tokens=183204",
+    "token=None",
+    "token=${GITHUB_TOKEN}",
+    "token: ${{ secrets.GITHUB_TOKEN }}",
+    "--password=$DB_PASSWORD",
+    "--password=<password>",
+    "--password=PASSWORD",
+    "--password-file=/run/secrets/db1",
+    "use --password to set one",
+    "docker login --password-stdin",
+    "password: Optional[str] = None",
+    "password = sha256(raw)",
+    "getpass(prompt='Password: ', stream=None)",
+    "password=********",
+    'password=""',
+    "api_key = os.environ['API_KEY']",
+    "The password must have 12 characters",
+    "password=[REDACTED]",
+    "expected a -----BEGIN {key}----- header in the file",
+    "-----BEGIN CERTIFICATE-----\n{lines}\n-----END CERTIFICATE-----",
+    "-----BEGIN PUBLIC KEY-----\n{lines}\n-----END PUBLIC KEY-----",
+    "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI{b43} ci",
+    "data:image/png;base64,iVBORw0KGgo{b120}",
+    "https://hooks.slack.com/services/ is where webhooks live",
+    "https://example.com/repo/commit/{h40}",
+    "postgres://db.example.com:5432/main",
+    "git@example.com:team/repo.git",
+    "sk-learn and sk-ant are not keys",
+    "2026-12-25T19:19:13.{d6}Z",
+    "fe80::{h4}:{h4}:{h4}:{h4}",
+    "v1.2.3-rc.1+build.{d10}",
+]
+
+SETTINGS = {
+    "alone": lambda text: text,
+    "prose": lambda text: f"The job printed {text}\nand then it failed.",
+    "sentence": lambda text: f"It was {text} (see above).",
+    "inline-code": lambda text: f"- found `{text}` in the log",
+    "fenced": lambda text: f"## Output\n\n```\n{text}\n```\n",
+    "table": lambda text: f"| step | output |\n|---|---|\n| 3 | {text} |\n",
+    "json": lambda text: json.dumps({"log": f"starting\n{text}\nfailed", "code": 1}),
+    "json-twice": lambda text: json.dumps(json.dumps({"log": f"starting\t{text}\nfailed"})),
+    "colour": lambda text: f"\x1b[2m12:00:01\x1b[0m error\x1b[1;31m{text}\x1b[0m\nfailed",
+    "colour-in-json": lambda text: json.dumps({"log": f"\x1b[31m{text}\x1b[0m\nfailed"}),
+    "crlf": lambda text: f"starting\n{text}\nfailed".replace("\n", "\r\n"),
+}
+
+
+def fill(pattern, seed=0):
+    rng = random.Random(f"{pattern}{seed}")
+
+    def draw(alphabet, count):
+        # Real tokens seldom start or end with punctuation, and prose would hide where they end.
+        ends = [character for character in ALPHABETS[alphabet] if character.isalnum()]
+        middle = rng.choices(ALPHABETS[alphabet], k=count - 2)
+        return "".join([rng.choice(ends), *middle, rng.choice(ends)])
+
+    def part(claims):
+        return base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip("=")
+
+    named = {
+        "jwt": f"{part({'alg': 'HS256'})}.{part({'sub': draw('a', 20)})}.{draw('w', 43)}",
+        "key": "PRIVATE KEY",
+        "lines": "\n".join(textwrap.wrap(draw("b", 64 * 5), 64)),
+        "uuid": str(uuid.UUID(int=rng.getrandbits(128), version=4)),
+    }
+    pattern = re.sub(r"\{(jwt|key|lines|uuid)\}", lambda found: named[found[1]], pattern)
+    return re.sub(r"\{(\w)(\d+)\}", lambda found: draw(found[1], int(found[2])), pattern)
+
+
+def secret(name, seed=0):
+    """Returns a text that holds a credential, and the same text as it should be stored."""
+    marked = fill(SECRETS[name], seed)
+    if "«" not in marked:
+        return marked, "[REDACTED]"
+    return re.sub("[«»]", "", marked), re.sub("«.*»", "[REDACTED]", marked)
