@@ -6,6 +6,10 @@ import os
 
 from tellwire.core.errors import NoticeError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
 SECOND = 1000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
@@ -58,17 +62,24 @@ class Plugin:
         state: str = "workspace-durable",
         retention: Retention | None = None,
         extension: str | None = None,
-        silent_hosts: tuple[str, ...] = (),
+        silent_hosts: Container[object] = (),
+        max_sensitivity: str = "secret",
     ) -> None:
         self.name = name
         self.state = state
         self.retention = retention
         self.extension = extension
         self.silent_hosts = silent_hosts
+        self.max_sensitivity = max_sensitivity
 
     @property
     def durable(self) -> bool:
         return self.state == "workspace-durable"
+
+    @property
+    def shown_ceiling(self) -> str:
+        """What commands, toasts and the publisher view disclose."""
+        return "public" if self.max_sensitivity == "public" else "internal"
 
 
 def state_folder(name: str) -> str:

@@ -1,7 +1,161 @@
-"""A bundle's adapter."""
+"""A bundle's adapter.py: its table's identity paths and response shapes, as Python."""
 
+from collections.abc import Mapping
+
+from tellwire.emit import launcher
+from tellwire.emit.responses import response
+from tellwire.emit.templating import render
 from tellwire.tables.bundle import Bundle
+from tellwire.tables.model import Event, Hooks, Output
+
+Code = dict[str, str]
+"""Names, each with the Python expression that it is given."""
+
+_CALLER_ARGUMENTS = {
+    "session": "session",
+    "conversation": "conversation",
+    "root": "root",
+    "workspace": "directory",
+}
+_FIELD_CODE = {
+    "tool": "text({})",
+    "tool-input": "value({})",
+    "call-id": "text({})",
+    "prompt": 'str(value({}) or "")',
+    "continued": "bool(value({}))",
+    "failed": "bool(value({}))",
+}
+
+
+class _Name(str):
+    """A variable among literals."""
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 def files(bundle: Bundle) -> dict[str, str]:
-    return {}
+    found = {"launch.sh": launcher.script(bundle)}
+    if bundle.table.hooks and bundle.events:
+        found["adapter.py"] = _adapter(bundle, bundle.table.hooks)
+    return found
+
+
+def _adapter(bundle: Bundle, hooks: Hooks) -> str:
+    axes = [
+        axis
+        for axis in (*_CALLER_ARGUMENTS, "parent")
+        if axis in hooks.identity or any(axis in event.identity for event in bundle.events)
+    ]
+    variables = {axis: _reading(hooks.identity, axis) for axis in axes}
+    overrides = {
+        event.name: changed for event in bundle.events if (changed := _overrides(event, variables))
+    }
+    observation = _observation(hooks, axes)
+    shapes: Code = {}
+    events = {event.name: _event(event, shapes) for event in bundle.events}
+    imports = ["Event", "Host", "Observation", *["Wake"] * bool(bundle.wake), "text"]
+    return render(
+        "adapter/adapter.py.j2",
+        host=bundle.host,
+        table_file=bundle.table.file_name,
+        imports=imports + ["value"] * any("value(payload" in c for c in observation.values()),
+        has_cap=any("cap" in arguments for arguments in events.values()),
+        plugin=_plugin(bundle),
+        foreign_keys=hooks.foreign_keys,
+        variables=variables,
+        overrides=overrides,
+        caller={"host": "HOST.name"} | {_CALLER_ARGUMENTS[a]: a for a in axes if a != "parent"},
+        observation=observation,
+        shapes=shapes,
+        events=events,
+        description=_description(bundle, hooks),
+    )
+
+
+def _reading(identity: Mapping[str, tuple[str, ...]], axis: str) -> str:
+    return f"text({_arguments(identity[axis])})" if axis in identity else "None"
+
+
+def _arguments(paths: tuple[str, ...]) -> str:
+    return ", ".join(["payload", *map(ascii, paths)])
+
+
+def _overrides(event: Event, variables: Code) -> Code:
+    readings = {axis: _reading(event.identity, axis) for axis in variables}
+    return {axis: code for axis, code in readings.items() if code != variables[axis]}
+
+
+def _observation(hooks: Hooks, axes: list[str]) -> Code:
+    code = {"caller": "caller"}
+    if "parent" in axes:
+        code["parent"] = "parent"
+    if "parent" in hooks.identity:
+        code["is_root"] = "parent is None"
+    for field, form in _FIELD_CODE.items():
+        if field in hooks.fields:
+            code[field.replace("-", "_")] = form.format(_arguments(hooks.fields[field]))
+    return code
+
+
+def _event(event: Event, shapes: Code) -> Code:
+    """`shapes` gathers one function per distinct response, as its code and its name."""
+    code = {"kind": ascii(event.kind)}
+    outputs = {"context": event.context, "continuation": event.continuation, "toast": event.toast}
+    for role, output in outputs.items():
+        if output:
+            taken = sum(name.startswith(role) for name in shapes.values())
+            name = f"{role}_{taken + 1}" if taken else role
+            code[role] = shapes.setdefault(_shape(event, output), name)
+        if output and output.cap and role == "context":
+            code["cap"] = f"Cap({output.cap.size}, {output.cap.unit!a})"
+    if event.toast and event.toast.own_line:
+        code["toast_on_own_line"] = "True"
+    return code
+
+
+def _shape(event: Event, output: Output) -> str:
+    constants = {
+        path: _Name("event") if value == event.name else value
+        for path, value in output.constants.items()
+    }
+    return ascii(response(output.field, _Name("message"), constants))
+
+
+def _plugin(bundle: Bundle) -> dict[str, object]:
+    settings = bundle.settings
+    code = {"name": ascii(settings.name)}
+    if not settings.durable:
+        code["state"] = ascii(settings.state)
+    if settings.retention:
+        values = ", ".join(f"{name}={value}" for name, value in vars(settings.retention).items())
+        code["retention"] = f"Retention({values})"
+    # A module that only adds tools is the server's business, and would slow every hook.
+    if bundle.extension and (bundle.handled or "authorize" in bundle.extension.source):
+        code["extension"] = 'os.path.join(os.path.dirname(__file__), "extension.py")'
+        code["silent_hosts"] = ascii(bundle.silent_hosts)
+        code["max_sensitivity"] = ascii(settings.max_sensitivity)
+    return {"arguments": code, "retention": "retention" in code, "extension": "extension" in code}
+
+
+def _description(bundle: Bundle, hooks: Hooks) -> Code:
+    ceilings = {name: c for name, c in bundle.ceilings.items() if not name.startswith("mcp-")}
+    code = {
+        "name": ascii(bundle.host),
+        "plugin": "PLUGIN",
+        "ceilings": ascii(ceilings),
+        "events": "EVENTS",
+        "observe": "observe",
+    }
+    optional = {
+        "own_tool_prefix": "mcp-inbox" in bundle.ceilings and bundle.own_tool_prefix,
+        "joins_calls": launcher.join_mechanism(bundle) is not None,
+        "subagent_tool": hooks.subagent_tool,
+        "handled": tuple(sorted(bundle.handled)),
+    }
+    code |= {name: ascii(value) for name, value in optional.items() if value}
+    if wake := bundle.wake:
+        ways = {"command": wake.command, "socket": wake.socket}
+        way = f"{wake.mechanism}={ways[wake.mechanism]!a}" if wake.mechanism in ways else ""
+        code["wake"] = f"Wake({way})"
+    return code

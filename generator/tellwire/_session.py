@@ -1,0 +1,81 @@
+"""Which plugin's ledger a script or command means. The one place where settings meet the core."""
+
+from __future__ import annotations
+
+import atexit
+import os
+from collections.abc import Container
+from functools import lru_cache
+from pathlib import Path
+from weakref import WeakSet
+
+from tellwire.core.config import Plugin, state_folder
+from tellwire.core.errors import NoticeError
+from tellwire.core.ledger import Ledger
+from tellwire.tables.settings import Settings, nearest
+
+_open: WeakSet[Ledger] = WeakSet()
+
+
+def choose_plugin(name: str | None) -> Plugin:
+    """By name, else $TELLWIRE_PLUGIN, else the nearest settings."""
+    return _configured(name or os.environ.get("TELLWIRE_PLUGIN"), os.getcwd())
+
+
+def open_ledger(name: str | None) -> Ledger:
+    """The plugin's ledger, kept open for the life of the process."""
+    plugin = choose_plugin(name)
+    if not plugin.durable:
+        raise NoticeError(
+            f'the plugin {plugin.name} has state = "{plugin.state}", so its notices exist only '
+            'inside its MCP server; set state = "workspace-durable" to reach them from outside'
+        )
+    return _ledger(plugin, state_folder(plugin.name))
+
+
+@lru_cache(maxsize=16)
+def _configured(name: str | None, directory: str) -> Plugin:
+    settings = nearest(Path(directory))
+    if name and name != settings.name:
+        settings = Settings(name=name)
+    return Plugin(
+        settings.name,
+        settings.state,
+        settings.retention,
+        str(settings.extension) if settings.extension else None,
+        _SilentHosts(directory),
+        settings.max_sensitivity,
+    )
+
+
+@lru_cache(maxsize=16)
+def _ledger(plugin: Plugin, folder: str) -> Ledger:
+    ledger = Ledger(plugin)
+    _open.add(ledger)
+    return ledger
+
+
+class _SilentHosts(Container[object]):
+    """Loading the tables is slow, so it waits until an audience names a host."""
+
+    def __init__(self, directory: str) -> None:
+        self._directory = directory
+        self._names: set[str] | None = None
+
+    def __contains__(self, host: object) -> bool:
+        if self._names is None:
+            from tellwire.tables.load import load_project
+
+            pinned = load_project(Path(self._directory)).pinned
+            self._names = {table.host for table in pinned if table.silent}
+        return host in self._names
+
+
+@atexit.register
+def _close_all() -> None:
+    for ledger in list(_open):
+        ledger.close()
+
+
+# A SQLite connection must not cross a fork. Each side opens its own again.
+os.register_at_fork(before=_close_all)

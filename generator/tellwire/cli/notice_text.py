@@ -1,0 +1,74 @@
+"""Notices and the roster as a person reads them. Posted text never reaches a terminal raw."""
+
+from typing import Any
+
+from tellwire.core.block import age, clip, printable, quote, word
+
+View = dict[str, Any]
+
+
+def posted(result: View) -> str:
+    kind = "actionable" if result["actionable"] else "background"
+    collapsed = f", x{result['count']}" if result["count"] > 1 else ""
+    audience = printable("; ".join(result["audience"]))
+    line = f"Posted {result['id']} ({kind}{collapsed}) to {audience}"
+    if result["state"] == "unavailable":
+        return f"{line}, but it is unavailable: that host declares no channel"
+    return line
+
+
+def done(result: dict[str, str]) -> str:
+    ((verb, subject),) = result.items()
+    return f"{verb.capitalize()} {printable(subject)}"
+
+
+def listing(found: View, now: int) -> str:
+    parts = [rows(found["pending"], now) or "No open notices."]
+    if found.get("settled"):
+        parts.append(f"Settled:\n{rows(found['settled'], now)}")
+    if found["suppressed"]:
+        parts.append("\n".join(["Muted:", *map(_mute, found["suppressed"])]))
+    return "\n\n".join(parts)
+
+
+def rows(found: list[View], now: int) -> str:
+    return "\n".join(line for row in found for line in _row(row, now))
+
+
+def roster(agents: list[View], now: int) -> str:
+    if not agents:
+        return "No agents yet. Each appears when its host first runs a hook."
+    table = [["NAME", "HOST", "STATUS", "PARENT", "KEY", "WORKSPACE"]]
+    for agent in agents:
+        ended = agent["endedAtMs"]
+        status = f"{'ended' if ended else 'seen'} {age(now - (ended or agent['lastSeenAtMs']))} ago"
+        cells = [agent["name"], agent["host"], status, agent["parent"], agent["key"]]
+        table.append([printable(cell or "-") for cell in (*cells, agent["workspace"])])
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+
+
+def _row(row: View, now: int) -> list[str]:
+    facts = [row["state"], f"x{row['count']}", f"{age(now - row['lastAtMs'])} ago"]
+    facts += [flag for flag in ("actionable", "read") if row.get(flag)]
+    if row["heldUntilMs"] and row["heldUntilMs"] > now:
+        facts.append(f"held for {age(row['heldUntilMs'] - now)}")
+    details = [f"key {printable(row['key'])}"]
+    details += [f"{word(k)} = {', '.join(map(quote, v))}" for k, v in row["params"].items()]
+    if "audience" in row:
+        details.append(f"to {printable('; '.join(row['audience']))}")
+    details += [_receipt(receipt, now) for receipt in row.get("receipts", ())]
+    head = f"{row['id']} {row['severity']} {clip(quote(row['template']), 200)} ({', '.join(facts)})"
+    return [head, *(f"    {clip(detail, 400)}" for detail in details)]
+
+
+def _receipt(receipt: View, now: int) -> str:
+    channel = f" on {receipt['channel']}" if receipt["channel"] else ""
+    reason = f" ({receipt['reason']})" if "reason" in receipt else ""
+    when = age(now - receipt["atMs"])
+    return f"{receipt['kind']}{channel}{reason}: {printable(receipt['caller'])}, {when} ago"
+
+
+def _mute(mute: View) -> str:
+    whose = f" for {mute['caller']}" if "caller" in mute else ""
+    return printable(f"    {mute['key']}{whose} (fired {mute['count']} times while muted)")

@@ -1,0 +1,268 @@
+"""The commands that post and read notices."""
+
+import json
+import os
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from tellwire import _session
+from tellwire.cli import notice_text
+from tellwire.cli.options import AsJson
+from tellwire.core import delivery, posting, replies, settling, views
+from tellwire.core import roster as agents
+from tellwire.core.audience import acting_as
+from tellwire.core.callers import Caller, locate
+from tellwire.core.config import parse_duration
+from tellwire.core.drafts import MOST_TEXT_BYTES, Draft, Picture
+from tellwire.core.errors import NoticeError
+from tellwire.core.inbox import Channel
+from tellwire.core.ledger import Ledger
+
+Template = Annotated[str, typer.Argument(help="A fixed sentence. Put what varies in params.")]
+Key = Annotated[str, typer.Argument(help="A key, as list shows it.")]
+As = Annotated[
+    str | None,
+    typer.Option(
+        "--as",
+        metavar="AXES",
+        help="Act as this caller: host=H,conversation=ID, or an agent's name.",
+    ),
+]
+PluginName = Annotated[
+    str | None,
+    typer.Option(
+        "--plugin",
+        metavar="NAME",
+        help="Whose ledger. Default: $TELLWIRE_PLUGIN, else the nearest settings, else tellwire.",
+    ),
+]
+Source = Annotated[
+    str, typer.Option(metavar="NAME", help="Who posts. Scripts that share it share withdrawal.")
+]
+Server = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Use this HTTP server's ledger, with $TELLWIRE_TOKEN."),
+]
+
+
+def post(
+    template: Template,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--param",
+            "-p",
+            metavar="KEY=VALUE",
+            help="A param. @FILE reads a file, @- standard input, and @@ starts with an @.",
+        ),
+    ] = None,
+    image: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=FILE", help="A picture. It is not redacted.")
+    ] = None,
+    to: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ENTRY", help="*, an agent's name, a caller key or axes. Default: *."),
+    ] = None,
+    severity: Annotated[str, typer.Option(metavar="S", help="info, warn or error.")] = "info",
+    sensitivity: Annotated[
+        str, typer.Option(metavar="S", help="public, internal or secret.")
+    ] = "internal",
+    ttl: Annotated[
+        str | None,
+        typer.Option(metavar="DURATION", help="Time to live, such as 10m. Default: 24h."),
+    ] = None,
+    source: Source = "cli",
+    actionable: Annotated[
+        bool | None,
+        typer.Option(
+            "--actionable/--background",
+            help="Whether agents should act on it. Default: yes, except for *.",
+        ),
+    ] = None,
+    server: Server = None,
+    caller: As = None,
+    plugin: PluginName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Post a notice to agents, and say whom it addressed."""
+    texts, files = _pairs("-p", param), _pairs("--image", image)
+    if both := texts.keys() & files.keys():
+        raise NoticeError(f"the param {min(both)!r} is given twice")
+    params = {name: _param_value(value) for name, value in texts.items()}
+    pictures = {name: Picture._read(path) for name, path in files.items()}
+    options: dict[str, Any] = {
+        "source": source,
+        "severity": severity,
+        "sensitivity": sensitivity,
+        "actionable": actionable,
+        "ttl_ms": None if ttl is None else parse_duration(ttl),
+    }
+    if server:
+        data = {name: picture.data for name, picture in pictures.items()}
+        posted = _remote(caller).post(server, template, params, data, to, **options)
+    else:
+        draft = Draft(template, params | pictures, **options)
+        ledger, poster = _open(plugin, caller)
+        posted = posting.post(ledger, poster, draft, to, None if caller else os.getcwd())
+    _print(posted, as_json, notice_text.posted(posted))
+
+
+def withdraw(
+    template: Template,
+    source: Source = "cli",
+    server: Server = None,
+    caller: As = None,
+    plugin: PluginName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Withdraw a source's open notices in this workspace, whoever they address."""
+    if server:
+        count = _remote(caller).withdraw(server, template, source)
+    else:
+        ledger, poster = _open(plugin, caller)
+        count = posting.withdraw(ledger, template, source=source, directory=poster.workspace)
+    _print({"withdrawn": count}, as_json, f"Withdrew {count} emission{'s' * (count != 1)}.")
+
+
+def drain(caller: As = None, plugin: PluginName = None, as_json: AsJson = False) -> None:
+    """Print a caller's unread notices as it would receive them, and mark them read for it."""
+    ledger, reader = _open_as_reader(plugin, caller)
+    claimed = delivery.claim(ledger, reader, Channel("mcp-inbox", ledger.plugin.shown_ceiling))
+    if claimed is None:
+        settling.tidy(ledger)
+        _print(None, as_json, "")
+        return
+    pictures = [{"mimeType": kind, "path": path} for kind, path in claimed.pictures]
+    try:
+        _print({"block": claimed.text, "noticeImages": pictures}, as_json, claimed.text)
+    except OSError:
+        claimed.release()
+        raise
+    claimed.record()
+
+
+def list_(
+    everything: Annotated[
+        bool, typer.Option("--all", help="The operator's view: every notice, with its receipts.")
+    ] = False,
+    caller: As = None,
+    plugin: PluginName = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the open notices addressed to a caller, and the keys it muted. Marks nothing read."""
+    ledger, reader = _open(plugin, caller)
+    ceiling = ledger.plugin.shown_ceiling
+    found = (
+        views.list_all(ledger, ceiling) if everything else views.list_for(ledger, reader, ceiling)
+    )
+    _print(found, as_json, notice_text.listing(found, ledger.now()))
+
+
+def suppress(
+    key: Key, caller: As = None, plugin: PluginName = None, as_json: AsJson = False
+) -> None:
+    """Mute a key for one caller until its session ends. The key keeps counting."""
+    done = replies.suppress(*_open_as_reader(plugin, caller), key)
+    _print(done, as_json, notice_text.done(done))
+
+
+def unsuppress(
+    key: Key, caller: As = None, plugin: PluginName = None, as_json: AsJson = False
+) -> None:
+    """Stop muting a key for one caller."""
+    done = replies.unsuppress(*_open_as_reader(plugin, caller), key)
+    _print(done, as_json, notice_text.done(done))
+
+
+def ack(
+    notice: Annotated[str, typer.Argument(metavar="ID", help="A notice's id, such as n12.")],
+    caller: As = None,
+    plugin: PluginName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Acknowledge a notice as one of its recipients."""
+    ledger, reader = _open_as_reader(plugin, caller)
+    done = replies.acknowledge(ledger, reader, notice, ledger.plugin.shown_ceiling)
+    _print(done, as_json, notice_text.done(done))
+
+
+def published(caller: As = None, plugin: PluginName = None, as_json: AsJson = False) -> None:
+    """Show what the command line posted from this workspace, in every state, with receipts."""
+    ledger, reader = _open(plugin, caller)
+    found = views.published(ledger, reader, ledger.plugin.shown_ceiling)
+    _print({"published": found}, as_json, notice_text.rows(found, ledger.now()) or "No notices.")
+
+
+def roster(
+    everything: Annotated[bool, typer.Option("--all", help="Those of every project.")] = False,
+    caller: As = None,
+    plugin: PluginName = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the agents that hooks have seen in this project."""
+    ledger, reader = _open(plugin, caller)
+    project = None if everything else locate(reader.workspace or ".")[1]
+    found = agents.listing(ledger, project)
+    _print({"agents": found}, as_json, notice_text.roster(found, ledger.now()))
+
+
+def _open(plugin: str | None, axes: str | None) -> tuple[Ledger, Caller]:
+    ledger, here = _session.open_ledger(plugin), os.getcwd()
+    return ledger, Caller(host="cli", directory=here) if axes is None else acting_as(
+        ledger, axes, here
+    )
+
+
+def _open_as_reader(plugin: str | None, axes: str | None) -> tuple[Ledger, Caller]:
+    ledger, reader = _open(plugin, axes)
+    if reader.key is None:
+        raise NoticeError(
+            "this command acts for one caller, whose identity is unknown; "
+            "give --as conversation=ID, or --as with a name from `tellwire roster`"
+        )
+    return ledger, reader
+
+
+def _remote(caller: str | None) -> Any:
+    if caller is not None:
+        raise NoticeError("with --server the token says who is calling; leave out --as")
+    from tellwire.serve import remote
+
+    return remote
+
+
+def _pairs(option: str, given: list[str] | None) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for pair in given or ():
+        name, equals, value = pair.partition("=")
+        if not name or not equals:
+            raise NoticeError(f"write each {option} as KEY=VALUE, with a key before the =")
+        if name in pairs:
+            raise NoticeError(f"the param {name!r} is given twice")
+        pairs[name] = value
+    return pairs
+
+
+def _param_value(value: str) -> str:
+    if not value.startswith("@") or value.startswith("@@"):
+        return value.removeprefix("@")
+    path = value[1:]
+    source = sys.stdin.fileno() if path == "-" else os.path.expanduser(path)
+    try:
+        with open(source, encoding="utf-8-sig", closefd=path != "-") as file:
+            # One character past the limit is enough to be refused, however long the file is.
+            text = file.read(MOST_TEXT_BYTES + 2)
+    except OSError as error:
+        raise NoticeError(
+            f"cannot read {path}: {error.strerror}; write @@ for a plain @"
+        ) from error
+    except UnicodeError as error:
+        raise NoticeError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    return text.removesuffix("\n")
+
+
+def _print(result: object, as_json: bool, text: str) -> None:
+    if as_json or text:
+        print(json.dumps(result, indent=2) if as_json else text, flush=True)

@@ -1,0 +1,1 @@
+"""All of Tellwire's SQL, and the files kept beside the database."""

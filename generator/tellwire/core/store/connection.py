@@ -1,0 +1,185 @@
+"""Opening the database, taking its lock, and saying why either failed."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import sqlite3
+import time
+
+from tellwire.core.errors import LedgerError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+FORMAT = 1
+STORE_ID = "@agent-bundle/runtime/agent-notice-ledger/v1"
+
+_CORRUPT = "is corrupt; it was left as it is. Move it aside to start a new one"
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: "is locked by another process; try again when that has finished",
+    sqlite3.SQLITE_FULL: "cannot grow: the disk is full",
+    sqlite3.SQLITE_IOERR: "cannot be written: the disk is full or failing",
+    sqlite3.SQLITE_CORRUPT: _CORRUPT,
+    sqlite3.SQLITE_NOTADB: _CORRUPT,
+}
+_READ_ONLY = (
+    "is read-only or out of this process's reach. In an agent's sandboxed shell, "
+    "use the tools of the notices MCP server instead"
+)
+
+
+class Connection:
+    """One database, opened on first use and shared safely by threads. No path means memory."""
+
+    def __init__(self, path: str | None, patience_s: float) -> None:
+        self.path = path
+        self._patience_s = patience_s
+        self._db: sqlite3.Connection | None = None
+        self._inode = 0
+        self._lock = _thread.RLock()
+
+    def query(self, sql: str, values: Sequence[object] | dict[str, Any] = ()) -> list[Any]:
+        assert self._db is not None and self._db.in_transaction
+        return self._db.execute(sql, values).fetchall()
+
+    def value(self, sql: str, values: Sequence[object] = ()) -> Any:
+        found = self.query(sql, values)
+        return found[0][0] if found else None
+
+    def change(self, sql: str, values: Sequence[object] = ()) -> int:
+        """Run a statement, and say how many rows it changed."""
+        assert self._db is not None and self._db.in_transaction
+        return self._db.execute(sql, values).rowcount
+
+    def reading(self) -> Transaction:
+        return Transaction(self, "BEGIN")
+
+    def writing(self) -> Transaction:
+        return Transaction(self, "BEGIN IMMEDIATE")
+
+    def close(self) -> None:
+        with self._lock:
+            if self._db is not None:
+                self._db.close()
+                self._db = None
+
+    def begin(self, statement: str) -> None:
+        self._lock.acquire()
+        deadline = time.monotonic() + self._patience_s
+        while True:
+            try:
+                return self._try_to_begin(statement)
+            except BaseException as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    self.end(error)
+                    raise
+            if self._db is not None:
+                self._db.rollback()
+            # SQLite's own backoff grows to 100 ms, and starves a hook among busy posters. Here
+            # whoever has the least patience asks the most often.
+            time.sleep(self._patience_s / 2000)
+
+    def end(self, error: BaseException | None) -> None:
+        """Commit, or roll back after `error`. A storage fault leaves as a LedgerError."""
+        try:
+            if self._db is not None:
+                try:
+                    if error is None:
+                        self._db.commit()
+                finally:
+                    self._db.rollback()
+        except sqlite3.Error as failure:
+            error = failure
+        finally:
+            self._lock.release()
+        if isinstance(error, sqlite3.Error | OSError):
+            raise LedgerError(f"the ledger {self.path or 'in memory'} {_cause(error)}") from error
+
+    def _try_to_begin(self, statement: str) -> None:
+        # Someone may have moved the ledger aside while this process kept it open.
+        if self._db is not None and self.path and _inode(self.path) != self._inode:
+            self.close()
+        db = self._db or self._open()
+        db.execute(statement)
+        if self._version(db) < FORMAT:
+            from tellwire.core.store import schema
+
+            db.rollback()
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("BEGIN IMMEDIATE")
+            schema.upgrade(db, self._version(db))
+            db.commit()
+            db.execute(statement)
+
+    def _open(self) -> sqlite3.Connection:
+        if self.path:
+            if not os.path.exists(self.path):
+                os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)
+                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+            self._inode = _inode(self.path)
+        db = sqlite3.connect(
+            self.path or ":memory:", timeout=0, isolation_level=None, check_same_thread=False
+        )
+        try:
+            # With WAL this survives any crash of a process, and never corrupts on power loss.
+            db.execute("PRAGMA synchronous = NORMAL")
+        except sqlite3.Error:
+            db.close()
+            raise
+        self._db = db
+        return db
+
+    def _version(self, db: sqlite3.Connection) -> int:
+        version: int = db.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT:
+            raise LedgerError(
+                f"the ledger {self.path} has format {version}, newer than this Tellwire's "
+                f"{FORMAT}; it was left as it is. Upgrade Tellwire"
+            )
+        if version < 1 and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise LedgerError(f"{self.path} is another program's database; it was left as it is")
+        return version
+
+
+class Transaction:
+    def __init__(self, connection: Connection, statement: str) -> None:
+        self._connection = connection
+        self._statement = statement
+
+    def __enter__(self) -> None:
+        self._connection.begin(self._statement)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._connection.end(error)
+
+
+def slots(values: Sequence[object]) -> str:
+    return ",".join("?" * len(values))
+
+
+def _inode(path: str) -> int:
+    try:
+        return os.stat(path).st_ino
+    except FileNotFoundError:
+        return 0
+
+
+def _code(error: BaseException) -> int:
+    code: int = getattr(error, "sqlite_errorcode", 0)
+    return code & 0xFF
+
+
+def _cause(error: sqlite3.Error | OSError) -> str:
+    import errno
+
+    if isinstance(error, OSError):
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return _CAUSES[sqlite3.SQLITE_FULL]
+        if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+            return _READ_ONLY
+    elif _code(error) in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+        return _READ_ONLY
+    return _CAUSES.get(_code(error), f"cannot be used: {error}")

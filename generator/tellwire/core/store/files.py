@@ -1,0 +1,61 @@
+"""Private files beside the database: a folder per row for its pictures and overflow."""
+
+from __future__ import annotations
+
+import os
+
+from tellwire.core.rows import notice_id
+
+
+def write_private(path: str, data: bytes) -> None:
+    """Replace a file whole, readable by its owner alone."""
+    os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+    partial = f"{path}.{os.getpid()}.partial"
+    try:
+        with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(data)
+        os.replace(partial, path)
+    finally:
+        remove(partial)
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+class Files:
+    """With no state folder, the files are in a temporary one that goes with `close`."""
+
+    def __init__(self, state_folder: str | None) -> None:
+        self._root = os.path.join(state_folder, "files") if state_folder else None
+        self._temporary = state_folder is None
+
+    def path(self, number: int, name: str) -> str:
+        if self._root is None:
+            import tempfile
+
+            self._root = tempfile.mkdtemp(prefix="tellwire-")
+        return os.path.join(self._root, notice_id(number), name)
+
+    def write(self, number: int, name: str, data: bytes) -> None:
+        path = self.path(number, name)
+        # makedirs gives its mode to the last folder only.
+        os.makedirs(os.path.dirname(os.path.dirname(path)), 0o700, exist_ok=True)
+        write_private(path, data)
+
+    def discard(self, number: int) -> None:
+        folder = self._root and self.path(number, "")
+        if folder and os.path.isdir(folder):
+            for name in os.listdir(folder):
+                remove(os.path.join(folder, name))
+            os.rmdir(folder)
+
+    def close(self) -> None:
+        if self._temporary and self._root:
+            import shutil
+
+            shutil.rmtree(self._root, ignore_errors=True)
+            self._root = None

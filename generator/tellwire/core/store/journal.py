@@ -1,0 +1,46 @@
+"""The journal of changes, and the facts that the ledger keeps about itself."""
+
+from __future__ import annotations
+
+import json
+
+from tellwire.core.store.connection import Connection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Journal:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def add(self, now: int, change: str, **details: object) -> None:
+        """Entries hold no posted text. A position is a byte offset, so size is a subtraction."""
+        entry = json.dumps({"atMs": now, "change": change, **details})
+        self._db.change(
+            "INSERT INTO journal SELECT coalesce(max(position), 0) + ?, ? FROM journal",
+            [len(entry), entry],
+        )
+
+    def entries(self) -> list[dict[str, Any]]:
+        found = self._db.query("SELECT entry FROM journal ORDER BY position")
+        return [json.loads(entry) for (entry,) in found]
+
+    def compact(self, limit: int, now: int) -> None:
+        """Past `limit` bytes, keep the newer half. The tables hold the effect of the rest."""
+        ((first, last),) = self._db.query(
+            "SELECT (SELECT min(position) FROM journal), (SELECT max(position) FROM journal)"
+        )
+        if last and last - first > limit:
+            sql = "DELETE FROM journal WHERE position < ?"
+            self.add(now, "compacted", entries=self._db.change(sql, [last - limit // 2]))
+
+    def fact(self, name: str) -> Any:
+        return self._db.value("SELECT value FROM meta WHERE name = ?", [name])
+
+    def set_fact(self, name: str, value: object) -> None:
+        self._db.change("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])
+
+    def integrity_faults(self) -> list[str]:
+        return [text for (text,) in self._db.query("PRAGMA integrity_check") if text != "ok"]

@@ -1,0 +1,181 @@
+"""The rows, whom the open ones are addressed to, and who is still owed each."""
+
+from __future__ import annotations
+
+import json
+
+from tellwire.core import recipients
+from tellwire.core.callers import Caller
+from tellwire.core.rows import Content, Row
+from tellwire.core.store.connection import Connection, slots
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tellwire.core.recipients import Recipient
+
+# Every query for rows binds the asking caller's label as ?1.
+_ROWS = """
+    SELECT number, hashed_key, family, severity, sensitivity, actionable, state, count, first_ms,
+        last_ms, expires_ms, closes_ms IS NOT NULL, publisher_key, publisher, audience, signatures,
+        (SELECT group_concat(kind || ':' || channel) FROM receipts
+         WHERE notice = number AND caller = ?1)
+    FROM notices n
+"""
+_NOT_MUTED = "NOT EXISTS (SELECT 1 FROM mutes WHERE hashed_key = n.hashed_key AND caller = ?1)"
+_NOT_REFUSED = """NOT EXISTS (SELECT 1 FROM receipts
+    WHERE notice = number AND caller = ?1 AND reason = 'refused')"""
+_UNREAD = """NOT EXISTS (SELECT 1 FROM receipts
+        WHERE notice = number AND caller = ?1 AND kind IN ('attempt', 'acknowledgement'))
+    AND NOT EXISTS (SELECT 1 FROM claims WHERE notice = number AND caller = ?1 AND until_ms > ?2)"""
+
+
+class Notices:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def addressed_to(self, caller: Caller, now: int, *, unread: bool) -> list[Row]:
+        """The open rows that match a caller, less those that it muted or was refused."""
+        addresses = recipients.addresses(caller)
+        return self._select(
+            f"""closes_ms > ?2 AND {_NOT_MUTED} AND {_NOT_REFUSED} AND {_UNREAD if unread else 1}
+            AND number IN (SELECT notice FROM addresses WHERE address IN ({slots(addresses)}))
+            ORDER BY number""",
+            [caller.label, now, *addresses],
+        )
+
+    def still_unread(self, caller: Caller, numbers: list[int], now: int) -> list[Row]:
+        return self._select(
+            f"closes_ms > ?2 AND {_UNREAD} AND number IN ({slots(numbers)}) ORDER BY number",
+            [caller.label, now, *numbers],
+        )
+
+    def attempted_since(self, caller: Caller, since: int) -> list[Row]:
+        return self._select(
+            f"""state != 'withdrawn' AND {_NOT_MUTED} AND number IN (
+                SELECT notice FROM receipts WHERE caller = ?1 AND at_ms >= ?2 AND kind = 'attempt')
+            ORDER BY number""",
+            [caller.label, since],
+        )
+
+    def get(self, number: int, caller: Caller | None = None) -> Row | None:
+        found = self._select("number = ?2", [caller and caller.label, number])
+        return found[0] if found else None
+
+    def everything(self) -> list[Row]:
+        return self._select("1 ORDER BY number", [None])
+
+    def open_under(self, workspace: str, hashed_key: str) -> list[Row]:
+        return self._select(
+            "workspace = ?2 AND hashed_key = ?3 AND closes_ms IS NOT NULL",
+            [None, workspace, hashed_key],
+        )
+
+    def collapsible(self, workspace: str, hashed_key: str, family: str, now: int) -> Row | None:
+        found = self._select(
+            """workspace = ?2 AND hashed_key = ?3 AND family = ?4 AND closes_ms > ?5 AND NOT sealed
+            ORDER BY number DESC LIMIT 1""",
+            [None, workspace, hashed_key, family, now],
+        )
+        return found[0] if found else None
+
+    def overdue(self, now: int, most: int) -> list[Row]:
+        return self._select("closes_ms <= ?2 ORDER BY closes_ms LIMIT ?3", [None, now, most])
+
+    def any_open(self) -> bool:
+        return bool(self._db.query("SELECT 1 FROM notices WHERE closes_ms IS NOT NULL LIMIT 1"))
+
+    def count_open(self, workspace: str) -> int:
+        sql = "SELECT count(*) FROM notices WHERE workspace = ? AND closes_ms IS NOT NULL"
+        return int(self._db.value(sql, [workspace]))
+
+    def content(self, row: Row) -> Content:
+        stored = self._db.value("SELECT content FROM notices WHERE number = ?", [row.number])
+        return Content(**json.loads(stored))
+
+    def insert(self, audience: list[Recipient], content: Content, **columns: object) -> int:
+        columns.update(audience=json.dumps(audience), content=_encode(content))
+        values = list(columns.values())
+        self._db.change(
+            f"INSERT INTO notices ({','.join(columns)}) VALUES ({slots(values)})", values
+        )
+        number = int(self._db.value("SELECT last_insert_rowid()"))
+        for recipient in audience:
+            self._db.change(
+                "INSERT INTO addresses VALUES (?, ?)", [recipients.address(recipient), number]
+            )
+        return number
+
+    def update(self, number: int, content: Content | None = None, **columns: object) -> None:
+        if content:
+            columns["content"] = _encode(content)
+        changes = ",".join(f"{name} = ?" for name in columns)
+        self._db.change(
+            f"UPDATE notices SET {changes} WHERE number = ?", [*columns.values(), number]
+        )
+
+    def state(self, number: int) -> str | None:
+        state: str | None = self._db.value("SELECT state FROM notices WHERE number = ?", [number])
+        return state
+
+    def advance(self, number: int, state: str) -> None:
+        """To `attempted` or `acknowledged`; never backwards, and never out of an ending."""
+        self._db.change(
+            """UPDATE notices SET state = ?, sealed = 1
+            WHERE number = ? AND state IN ('pending', 'attempted')""",
+            [state, number],
+        )
+
+    def settle(self, row: Row, state: str, now: int) -> None:
+        self.update(row.number, state=state, closes_ms=None, settled_ms=now)
+        for recipient in row.audience:
+            self._db.change(
+                "DELETE FROM addresses WHERE address = ? AND notice = ?",
+                [recipients.address(recipient), row.number],
+            )
+        self._db.change("DELETE FROM debts WHERE notice = ?", [row.number])
+
+    def owe(self, number: int, creditors: list[str]) -> None:
+        for owed_to in creditors:
+            self._db.change("INSERT OR IGNORE INTO debts VALUES (?, ?)", [number, owed_to])
+
+    def owed(self, number: int) -> set[str]:
+        found = self._db.query("SELECT owed_to FROM debts WHERE notice = ?", [number])
+        return {owed_to for (owed_to,) in found}
+
+    def owed_to(self, key: str) -> list[Row]:
+        return self._select("number IN (SELECT notice FROM debts WHERE owed_to = ?1)", [key])
+
+    def discharge(self, number: int, creditors: list[str]) -> None:
+        """Once nobody is owed a row, it stays open only while it lingers for newcomers."""
+        self._db.change(
+            f"DELETE FROM debts WHERE notice = ? AND owed_to IN ({slots(creditors)})",
+            [number, *creditors],
+        )
+        self._db.change(
+            """UPDATE notices SET closes_ms = min(closes_ms, lingers_ms)
+            WHERE number = ?1 AND NOT EXISTS (SELECT 1 FROM debts WHERE notice = ?1)""",
+            [number],
+        )
+
+    def prune(self, settled_before: int, keep: int) -> list[int]:
+        """Forget settled rows that are too old or too many, and say which."""
+        found = self._db.query(
+            """SELECT number FROM notices WHERE settled_ms < ? UNION SELECT * FROM (
+                SELECT number FROM notices WHERE settled_ms IS NOT NULL
+                ORDER BY settled_ms DESC, number DESC LIMIT -1 OFFSET ?)""",
+            [settled_before, keep],
+        )
+        for values in found:
+            self._db.change("DELETE FROM notices WHERE number = ?", values)
+            self._db.change("DELETE FROM receipts WHERE notice = ?", values)
+            self._db.change("DELETE FROM claims WHERE notice = ?", values)
+        return [number for (number,) in found]
+
+    def _select(self, condition: str, values: Sequence[object]) -> list[Row]:
+        return [Row(columns) for columns in self._db.query(f"{_ROWS} WHERE {condition}", values)]
+
+
+def _encode(content: Content) -> str:
+    return json.dumps(vars(content), ensure_ascii=False)

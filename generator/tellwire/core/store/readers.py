@@ -1,0 +1,104 @@
+"""What is kept per caller: receipts, claims, what it has heard, and what it muted."""
+
+from __future__ import annotations
+
+import json
+
+from tellwire.core.callers import Caller
+from tellwire.core.repeats import Heard
+from tellwire.core.store.connection import Connection
+
+
+class Readers:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def add_receipt(
+        self, number: int, caller: str, kind: str, channel: str, reason: str, now: int
+    ) -> bool:
+        """False if the caller has this receipt already, or the row is gone."""
+        return 0 < self._db.change(
+            """INSERT OR IGNORE INTO receipts
+            SELECT number, ?, ?, ?, ?, ? FROM notices WHERE number = ?""",
+            [caller, kind, channel, reason, now, number],
+        )
+
+    def receipts(self, number: int) -> list[dict[str, object]]:
+        found = self._db.query(
+            """SELECT kind, caller, channel, at_ms, reason FROM receipts
+            WHERE notice = ? ORDER BY at_ms""",
+            [number],
+        )
+        return [
+            {"kind": kind, "caller": caller, "channel": channel or None, "atMs": at}
+            | ({"reason": reason} if reason else {})
+            for kind, caller, channel, at, reason in found
+        ]
+
+    def claim(self, number: int, key: str, until: int) -> None:
+        self._db.change("INSERT OR REPLACE INTO claims VALUES (?, ?, ?)", [number, key, until])
+
+    def unclaim(self, number: int, key: str, until: int) -> None:
+        """A claim that lapsed and was taken again has another `until`, and stays."""
+        self._db.change(
+            "DELETE FROM claims WHERE notice = ? AND caller = ? AND until_ms = ?",
+            [number, key, until],
+        )
+
+    def heard(self, key: str, hashed_key: str) -> Heard:
+        found = self._db.query(
+            """SELECT signature, emissions, hold_ms, last_ms FROM heard
+            WHERE hashed_key = ? AND caller = ?""",
+            [hashed_key, key],
+        )
+        return {signature: (emissions, hold, last) for signature, emissions, hold, last in found}
+
+    def hear(self, key: str, hashed_key: str, heard: Heard) -> None:
+        for signature, entry in heard.items():
+            self._db.change(
+                "INSERT OR REPLACE INTO heard VALUES (?, ?, ?, ?, ?, ?)",
+                [hashed_key, key, signature, *entry],
+            )
+
+    def forget_heard(self, hashed_key: str) -> None:
+        self._db.change("DELETE FROM heard WHERE hashed_key = ?", [hashed_key])
+
+    def mute(self, caller: Caller, hashed_key: str, shown_key: str, now: int) -> None:
+        self._db.change(
+            "INSERT OR IGNORE INTO mutes VALUES (?, ?, ?, ?, 0, ?)",
+            [hashed_key, caller.key, shown_key, json.dumps(caller.facts()), now],
+        )
+
+    def unmute(self, key: str, hashed_key: str) -> None:
+        self._db.change("DELETE FROM mutes WHERE hashed_key = ? AND caller = ?", [hashed_key, key])
+
+    def unmute_all(self, key: str, session: str | None) -> None:
+        sql = "DELETE FROM mutes WHERE caller = ? OR json_extract(facts, '$.session') = ?"
+        self._db.change(sql, [key, session])
+
+    def muters(self, hashed_key: str) -> list[Caller]:
+        found = self._db.query("SELECT facts FROM mutes WHERE hashed_key = ?", [hashed_key])
+        return [Caller.restore(json.loads(facts)) for (facts,) in found]
+
+    def count_muted(self, caller: Caller, hashed_key: str, now: int) -> None:
+        self._db.change(
+            "UPDATE mutes SET count = count + 1, at_ms = ? WHERE hashed_key = ? AND caller = ?",
+            [now, hashed_key, caller.key],
+        )
+
+    def mutes(self, key: str | None = None) -> list[tuple[str, str, str, int]]:
+        """(caller, hashed key, key as shown, count) for one caller, or for all."""
+        return self._db.query(
+            """SELECT caller, hashed_key, shown_key, count FROM mutes
+            WHERE ?1 IS NULL OR caller = ?1 ORDER BY caller, shown_key""",
+            [key],
+        )
+
+    def prune(self, before: int) -> None:
+        self._db.change("DELETE FROM heard WHERE last_ms < ?", [before])
+        # A session that crashed never said that it had ended.
+        self._db.change(
+            """DELETE FROM mutes WHERE at_ms < ?
+            AND caller NOT IN (SELECT 'conversation:' || conversation FROM agents)""",
+            [before],
+        )

@@ -1,0 +1,137 @@
+"""Post notices to coding agents from Python.
+
+    from tellwire import notices
+
+    notices.post("build failed", {"job": "lint"}, severity="error", audience=["*"])
+    notices.withdraw("build failed")
+
+Inside a plugin's tool or event handler these calls run as the agent being served. A script is
+nobody, unless it passes `caller`.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from pathlib import Path
+from types import FrameType
+from typing import Any, Literal
+
+from tellwire import _session
+from tellwire.core import ambient, posting, views
+from tellwire.core.audience import acting_as
+from tellwire.core.callers import Caller
+from tellwire.core.config import SECOND, parse_duration
+from tellwire.core.drafts import Draft, Picture
+from tellwire.core.errors import LedgerError, NoticeError, TellwireError
+from tellwire.core.ledger import Ledger
+
+__all__ = [
+    "LedgerError",
+    "NoticeError",
+    "Picture",
+    "TellwireError",
+    "image",
+    "post",
+    "published",
+    "withdraw",
+]
+
+
+def post(
+    template: str,
+    params: Mapping[str, object] | None = None,
+    *,
+    severity: Literal["info", "warn", "error"] = "info",
+    sensitivity: Literal["public", "internal", "secret"] = "internal",
+    audience: Sequence[str] | str | None = None,
+    actionable: bool | None = None,
+    include_location: bool = False,
+    ttl: timedelta | float | str | None = None,
+    source: str | None = None,
+    caller: Mapping[str, str] | str | None = None,
+    plugin: str | None = None,
+) -> str:
+    """Post a notice and return its id. Keep `template` fixed, and put what varies in `params`.
+
+    `audience` defaults to the calling agent, or to `*` when there is none. `actionable` defaults to
+    true except for `*`. `ttl` is in seconds, or text such as "10m". `source` defaults to the
+    calling module. `caller` is axes, as a mapping or as "host=h,conversation=ID".
+    """
+    frame = sys._getframe(1)
+    draft = Draft(
+        template,
+        params,
+        source=source or _module_of(frame),
+        severity=severity,
+        sensitivity=sensitivity,
+        actionable=actionable,
+        location=f"{frame.f_code.co_filename}:{frame.f_lineno}" if include_location else None,
+        ttl_ms=_milliseconds(ttl),
+    )
+    ledger, poster, directory = _context(plugin, caller)
+    return str(posting.post(ledger, poster, draft, audience, directory)["id"])
+
+
+def withdraw(
+    template: str,
+    *,
+    source: str | None = None,
+    caller: Mapping[str, str] | str | None = None,
+    plugin: str | None = None,
+) -> int:
+    """Withdraw what this module posted under `template` in this workspace, whoever it addresses.
+
+    Returns how many emissions the withdrawn notices held.
+    """
+    ledger, _, directory = _context(plugin, caller)
+    source = source or _module_of(sys._getframe(1))
+    return posting.withdraw(ledger, template, source=source, directory=directory)
+
+
+def published(
+    *, caller: Mapping[str, str] | str | None = None, plugin: str | None = None
+) -> list[dict[str, Any]]:
+    """What the caller posted, in every state, with receipts. Secret notices show a placeholder."""
+    ledger, reader, _ = _context(plugin, caller)
+    return views.published(ledger, reader, ledger.plugin.shown_ceiling)
+
+
+def image(picture: str | os.PathLike[str] | bytes) -> Picture:
+    """A PNG, JPEG, GIF or WebP file, or its bytes, as a param. Pictures are not redacted."""
+    return Picture(picture) if isinstance(picture, bytes) else Picture._read(picture)
+
+
+def _context(
+    plugin: str | None, caller: Mapping[str, str] | str | None
+) -> tuple[Ledger, Caller, str | None]:
+    if running := ambient.current.get():
+        ledger, who = running
+        directory = who.workspace
+        if plugin not in (None, ledger.plugin.name):
+            ledger = _session.open_ledger(plugin)
+    else:
+        ledger, who, directory = _session.open_ledger(plugin), Caller(), os.getcwd()
+    if caller is not None:
+        who = acting_as(ledger, caller, directory or os.getcwd())
+        directory = who.workspace
+    return ledger, who, directory
+
+
+def _module_of(frame: FrameType) -> str:
+    name: str = frame.f_globals.get("__name__", "unknown")
+    # Two scripts must not share withdrawal just because both are __main__.
+    if name == "__main__":
+        return Path(frame.f_code.co_filename).stem.strip("<>")
+    return name
+
+
+def _milliseconds(ttl: timedelta | float | str | None) -> int | None:
+    if ttl is None:
+        return None
+    if isinstance(ttl, str):
+        return parse_duration(ttl)
+    seconds = ttl.total_seconds() if isinstance(ttl, timedelta) else ttl
+    return parse_duration(f"{seconds * SECOND:.0f}ms")
