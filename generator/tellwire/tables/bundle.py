@@ -10,10 +10,11 @@ from tellwire.tables.settings import Settings
 
 @dataclass(frozen=True)
 class Extension:
-    """The author's module: its text, and the kinds of event that it handles."""
+    """The author's module: its text, the kinds of event that it handles, and if it authorizes."""
 
     source: str
     handled: frozenset[str]
+    authorizes: bool = False
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,10 @@ def _events(old: Table, new: Table) -> Iterator[Difference]:
             yield Difference(_direction(bool(was), bool(now)), "event", name, *kinds)
         if was and now:
             yield from _outputs(was, now)
+            before, after = (table.data["hooks"]["events"][name] for table in (old, new))
+            for key in ("identity", "max-timeout"):
+                if before.get(key) != after.get(key):
+                    yield Difference("changed", "detail", f"hooks.events.{name}.{key}")
 
 
 def _outputs(old: Event, new: Event) -> Iterator[Difference]:
@@ -73,8 +77,6 @@ def _outputs(old: Event, new: Event) -> Iterator[Difference]:
             yield Difference("changed", "detail", f"hooks.events.{new.name}.{subject}")
     if old.context and new.context and old.context.cap != new.context.cap:
         yield _cap(new.name, old.context.cap, new.context.cap)
-    if (old.identity, old.max_timeout) != (new.identity, new.max_timeout):
-        yield Difference("changed", "detail", f"hooks.events.{new.name}")
 
 
 def _cap(event: str, old: Cap | None, new: Cap | None) -> Difference:

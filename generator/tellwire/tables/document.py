@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tellwire.tables.problems import Finding, Problem, Steps, quoted
+from tellwire.tables.problems import Finding, Problem, Steps, first_of, not_utf8, quoted
 
 MAX_BYTES = 5_000_000
 MAX_DEPTH = 64
@@ -51,9 +51,7 @@ def read_document(path: Path, problems: list[Problem]) -> Document | None:
         else:
             return parse_document(str(path), path.read_text(encoding="utf-8-sig"), problems)
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        column = error.start - error.object.rfind(b"\n", 0, error.start)
-        problems.append(Problem(str(path), "not UTF-8 text; save it as UTF-8", line, column))
+        problems.append(not_utf8(str(path), error))
         return None
     except OSError as error:
         message = f"the file cannot be read: {error.strerror}"
@@ -69,8 +67,7 @@ def parse_document(file: str, text: str, problems: list[Problem]) -> Document | 
     except json.JSONDecodeError as error:
         problems.append(Problem(file, _syntax_advice(error), error.lineno, error.colno))
         return None
-    faults = _placed(file, text, list(_faults(text)))
-    problems += faults
+    problems += _placed(file, text, first_of(_faults(text)))
     return Document(file, text, data)
 
 

@@ -4,14 +4,21 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from tellwire.core.errors import TellwireError
 from tellwire.tables.bundle import Extension
 from tellwire.tables.document import Document, dump_table, parse_document, read_document
 from tellwire.tables.lint import lint
 from tellwire.tables.model import Json, Table, build_table, file_name
 from tellwire.tables.observation import Observation, build_observation, disputes
 from tellwire.tables.packaged import CAPABILITIES
-from tellwire.tables.problems import Finding, InputError, Problem, choose_from, quoted
+from tellwire.tables.problems import (
+    Finding,
+    InputError,
+    Problem,
+    choose_from,
+    first_of,
+    not_utf8,
+    quoted,
+)
 from tellwire.tables.project import HostVersion, Project, no_table
 from tellwire.tables.schema import OBSERVED_SCHEMA, TABLE_SCHEMA, check_schema
 from tellwire.tables.settings import Settings, problem_at, read_nearest
@@ -74,15 +81,15 @@ def _named_by(name: str) -> HostVersion:
 
 
 def _table(source: Document, problems: list[Problem]) -> Table | None:
-    findings = list(check_schema(TABLE_SCHEMA, source.data))
-    findings += lint(source.data, well_formed=not findings)
+    findings = first_of(check_schema(TABLE_SCHEMA, source.data))
+    findings += first_of(lint(source.data, well_formed=not findings))
     findings += _misnamed(source)
     problems += source.locate(findings)
     return None if findings else build_table(source.data)
 
 
 def _observation(source: Document, problems: list[Problem]) -> Observation | None:
-    findings = [*check_schema(OBSERVED_SCHEMA, source.data), *_misnamed(source)]
+    findings = [*first_of(check_schema(OBSERVED_SCHEMA, source.data)), *_misnamed(source)]
     problems += source.locate(findings)
     return None if findings else build_observation(source.data)
 
@@ -110,14 +117,17 @@ def _read_pins(
     if not isinstance(source.data, dict) or not source.data:
         problems += source.locate([((), 'no host is pinned; write {"HOST": "VERSION", ...}')])
         return None
-    findings: list[Finding] = []
-    for host, version in source.data.items():
-        if not isinstance(version, str):
-            findings.append(((host,), f"{quoted(version)} is no version; write it in quotes"))
-        elif host not in overrides and (host, version) not in known:
-            findings.append(((host,), no_table(host, version, known)))
-    problems += source.locate(findings)
+    in_force = {host: version for host, version in source.data.items() if host not in overrides}
+    problems += source.locate(first_of(_bad_pins(in_force, known)))
     return {**source.data, **overrides}
+
+
+def _bad_pins(pins: Json, known: list[HostVersion]) -> Iterator[Finding]:
+    for host, version in pins.items():
+        if not isinstance(version, str):
+            yield (host,), f"{quoted(version)} is no version; write it in quotes"
+        elif (host, version) not in known:
+            yield (host,), no_table(host, version, known)
 
 
 def _check_hosts(
@@ -141,11 +151,16 @@ def _check_hosts(
 def _read_extension(settings: Settings, problems: list[Problem]) -> Extension | None:
     if settings.extension is None:
         return None
-    from tellwire.core.extension import load
+    from tellwire.core.extension import ExtensionError, load
 
+    file = settings.extension
     try:
-        handled = frozenset(load(str(settings.extension)).handlers)
-        return Extension(settings.extension.read_text(encoding="utf-8-sig"), handled)
-    except (TellwireError, UnicodeError) as error:
-        problems.append(Problem(str(settings.extension), str(error)))
-        return None
+        source = file.read_text(encoding="utf-8-sig")
+        module = load(file)
+        return Extension(source, frozenset(module.handlers), module.authorize is not None)
+    except ExtensionError as error:
+        message = f"the extension cannot be imported: {error.cause}; mend it"
+        problems.append(Problem(str(file), message, error.line, 1))
+    except UnicodeDecodeError as error:
+        problems.append(not_utf8(str(file), error))
+    return None

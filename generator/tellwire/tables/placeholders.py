@@ -31,15 +31,17 @@ def fill(template: Any, values: Mapping[str, object]) -> Any:
     return values[whole[1]] if whole else _fill_text(template, values)
 
 
-def placeholders_in(template: object, steps: Steps = ()) -> Iterator[tuple[Steps, str]]:
+def placeholders_in(template: object, steps: Steps = ()) -> Iterator[tuple[Steps, str, bool]]:
+    """Each placeholder's place and name, and whether it is the whole of a value."""
     if isinstance(template, str):
-        yield from ((steps, name) for name in PLACEHOLDER.findall(template))
+        whole = PLACEHOLDER.fullmatch(template) is not None
+        yield from ((steps, name, whole) for name in PLACEHOLDER.findall(template))
     elif isinstance(template, list):
         for index, item in enumerate(template):
             yield from placeholders_in(item, (*steps, index))
     elif isinstance(template, dict):
         for key, item in template.items():
-            yield from placeholders_in(key, (*steps, key))
+            yield from (((*steps, key), name, False) for name in PLACEHOLDER.findall(key))
             yield from placeholders_in(item, (*steps, key))
 
 

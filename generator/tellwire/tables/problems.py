@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 from tellwire.core.errors import TellwireError
 
@@ -11,6 +12,9 @@ Steps = tuple[str | int, ...]
 
 Finding = tuple[Steps, str]
 """A fault in a document, before its line is known."""
+
+_Place = TypeVar("_Place")
+_MOST_FAULTS = 200
 
 
 class Problem(NamedTuple):
@@ -38,6 +42,20 @@ class InputError(TellwireError):
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = sorted(set(problems), key=lambda p: (p.file, p.line, p.column, p.message))
         super().__init__("\n".join(map(str, self.problems)))
+
+
+def first_of(faults: Iterable[tuple[_Place, str]]) -> list[tuple[_Place, str]]:
+    """The faults of one file, unless they are so many that finding them all would hang."""
+    found = list(islice(faults, _MOST_FAULTS + 1))
+    if len(found) > _MOST_FAULTS:
+        found[-1] = (found[-1][0], f"more than {_MOST_FAULTS} faults; mend these to see the rest")
+    return found
+
+
+def not_utf8(file: str, error: UnicodeDecodeError) -> Problem:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    column = error.start - error.object.rfind(b"\n", 0, error.start)
+    return Problem(file, "not UTF-8 text; save it as UTF-8", line, column)
 
 
 def printable(text: str) -> str:

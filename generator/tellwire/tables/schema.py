@@ -57,7 +57,7 @@ def _explained(error: Any) -> Iterator[Finding]:
     where = f"{dotted(steps)}: " if steps else ""
     if error.validator == "additionalProperties":
         known = [key for key in schema["properties"] if key != "$schema"]
-        for key in value.keys() - schema["properties"].keys():
+        for key in (key for key in value if key not in schema["properties"]):
             yield (*steps, key), f"{where}unknown key {quoted(key)}; {choose_from(key, known)}"
     elif error.validator == "required":
         for key in schema["required"]:

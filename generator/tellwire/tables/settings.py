@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tellwire.core.config import MIB, Retention, parse_duration
-from tellwire.tables.problems import InputError, Problem, choose_from, quoted
+from tellwire.tables.problems import InputError, Problem, choose_from, not_utf8, quoted
 
 SENSITIVITIES = ("public", "internal", "secret")
 LIFETIMES = ("none", "process", "workspace-durable")
@@ -178,8 +178,8 @@ def problem_at(root: Path, key: str, message: str) -> Problem:
 
 
 def _unreadable(file: Path, error: Exception) -> Problem:
-    if isinstance(error, UnicodeError):
-        return Problem(str(file), "this is not UTF-8 text; save it as UTF-8", 1, 1)
+    if isinstance(error, UnicodeDecodeError):
+        return not_utf8(str(file), error)
     at = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
     cause, line, column = at.groups() if at else (error, 1, 1)
     return Problem(str(file), f"not valid TOML: {cause}; mend the syntax", int(line), int(column))

@@ -1,6 +1,7 @@
 """An event's outputs must suit its kind, and fit together in one response."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from tellwire.tables.model import Json
 from tellwire.tables.problems import Finding, quoted
@@ -11,17 +12,19 @@ def outputs(table: Json) -> Iterator[Finding]:
         steps = ("hooks", "events", name)
         if "continue" in event and event["kind"] not in ("stop", "subagent-stop"):
             yield (*steps, "continue"), "only a stop can continue a turn; remove it"
-        taken: dict[str, object] = {}
+        shared: dict[str, Any] = {}
         for key in ("context", "continue", "toast"):
-            if key not in event:
-                continue
-            output = event[key]
-            response = {} if output.get("own-line") else taken
-            for path, value in [(output["field"], object()), *output.get("with", {}).items()]:
-                nested = any(_inside(path, other) or _inside(other, path) for other in response)
-                if response.setdefault(path, value) != value or nested:
-                    yield (*steps, key), f"{quoted(path)} overwrites another field; rename one"
+            if output := event.get(key):
+                response = {} if output.get("own-line") else shared
+                for path, value in [(output["field"], object()), *output.get("with", {}).items()]:
+                    if not _put(response, path, value):
+                        yield (*steps, key), f"{quoted(path)} overwrites another field; rename one"
 
 
-def _inside(path: str, other: str) -> bool:
-    return path.startswith(other + ".")
+def _put(response: Any, path: str, value: object) -> bool:
+    *holders, last = path.split(".")
+    for step in holders:
+        response = response.setdefault(step, {})
+        if not isinstance(response, dict):
+            return False
+    return bool(response.setdefault(last, value) == value)

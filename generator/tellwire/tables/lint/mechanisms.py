@@ -33,7 +33,7 @@ def command_hooks(table: Json) -> Iterator[Finding]:
         if key not in bundle:
             yield ("bundle",), f"command hooks need {key!r}; add it"
     for key, needed in (("hook-entry", "command"), ("hook-group", "entries"), ("files", "hooks")):
-        if key in bundle and needed not in (name for _, name in placeholders_in(bundle[key])):
+        if key in bundle and needed not in (name for _, name, _ in placeholders_in(bundle[key])):
             yield ("bundle", key), f'no hook would run; put "{{{needed}}}" in it'
 
 

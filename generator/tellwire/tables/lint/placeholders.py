@@ -34,6 +34,8 @@ def known(table: Json) -> Iterator[Finding]:
         template: Any = table
         for key in place:
             template = template.get(key, {})
-        for steps, name in placeholders_in(template, place):
+        for steps, name, whole in placeholders_in(template, place):
             if name not in allowed:
                 yield steps, f"{{{name[:40]}}} is no placeholder here; {choose_from(name, allowed)}"
+            elif name in ("hooks", "entries") and not whole:
+                yield steps, f"{{{name}}} must be the whole of a value; remove the text around it"

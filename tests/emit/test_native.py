@@ -1,0 +1,111 @@
+"""The files that hosts read."""
+
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+from support.projects import EVIDENCE, built_in_table, changed, example_table
+
+from tellwire.emit import native
+from tellwire.tables.bundle import Extension, resolve
+from tellwire.tables.load import parse_table
+from tellwire.tables.settings import Settings
+
+SCHEMAS = Path(__file__).parents[3] / "shared/schemas/agent-plugins-1.0.0"
+DETAILS = {"author": "A team", "homepage": "https://example.com/", "license": "MIT"}
+
+
+def emitted(table, extension=None, **settings):
+    bundle = resolve(parse_table(table), Settings(**settings), extension)
+    return {path: json.loads(text) for path, text in native.files(bundle).items()}
+
+
+def test_a_small_table_and_its_exact_output():
+    def hook(event):
+        return [{"run": f'sh "${{ACME_PLUGIN}}/launch.sh" hook {event} || true', "limit": 10_000}]
+
+    assert emitted(example_table()) == {
+        "acme-plugin.json": {
+            "name": "tellwire",
+            "version": "0.1.0",
+            "on": {name: hook(name) for name in ("begin", "beforeCall", "afterCall", "finish")},
+            "servers": {
+                "notices": {"command": "sh", "args": ["${ACME_PLUGIN}/launch.sh", "serve"]}
+            },
+        }
+    }
+
+
+@pytest.mark.parametrize(("unit", "timeouts"), [("s", [10, 3]), ("ms", [10_000, 3000])])
+def test_timeouts_are_in_the_hosts_unit(unit, timeouts):
+    table = changed(example_table(), "hooks timeout-unit", unit)
+    hooks = emitted(changed(table, "hooks events finish max-timeout", 3))["acme-plugin.json"]["on"]
+    assert [hooks[name][0]["limit"] for name in ("begin", "finish")] == timeouts
+
+
+def test_host_json_holds_only_that_hosts_keys():
+    files = emitted(built_in_table("codex"))
+    assert list(files["hooks/hooks.json"]) == ["hooks"]
+    assert files["hooks/hooks.json"]["hooks"]["Stop"] == [
+        {
+            "hooks": [
+                {
+                    "type": "command",
+                    "command": 'sh "${PLUGIN_ROOT}/launch.sh" hook Stop || true',
+                    "timeout": 10,
+                }
+            ]
+        }
+    ]
+    assert "plugin.json" not in files
+    assert "generated" not in json.dumps(files).lower()
+
+
+def test_hook_config_does_not_change_with_versions_settings_or_evidence():
+    newer = changed(built_in_table("codex"), "channels next-event evidence", [EVIDENCE])
+    rebuilt = emitted(newer | {"version": "9.0"}, version="2.0.0", max_sensitivity="public")
+    assert rebuilt["hooks/hooks.json"] == emitted(built_in_table("codex"))["hooks/hooks.json"]
+
+
+def test_a_waiter_is_wired_only_with_its_channel():
+    def stop_entries(table):
+        return emitted(table)["hooks/hooks.json"]["hooks"]["Stop"][0]["hooks"]
+
+    table = built_in_table("claude")
+    (hook,) = stop_entries(table)
+    launcher = '"${CLAUDE_PLUGIN_ROOT}/launch.sh"'
+    assert stop_entries(changed(table, "channels directed-push", {"state": "supported"})) == [
+        hook,
+        {
+            "type": "command",
+            "command": f"test -f {launcher} && exec sh {launcher} wait Stop",
+            "timeout": 86400,
+            "asyncRewake": True,
+        },
+    ]
+
+
+def test_without_a_channel_or_a_ledger_on_disk_only_the_authors_events_are_hooked():
+    handler = Extension("", frozenset({"after-tool"}))
+    silent = changed(example_table(), "channels", {})
+    assert emitted(silent)["acme-plugin.json"]["on"] == {}
+    assert emitted(example_table(), state="process")["acme-plugin.json"]["on"] == {}
+    hooks = emitted(example_table(), handler, state="none")["acme-plugin.json"]["on"]
+    assert list(hooks) == ["afterCall"]
+
+
+def test_settings_stay_text_and_unset_ones_are_left_out():
+    text = '"}, {plugin} ${HOME} \\ \n </script>'
+    manifest = emitted(built_in_table("portable"), description=text)["plugin.json"]
+    assert manifest["description"] == text
+    assert "homepage" not in manifest
+
+
+@pytest.mark.skipif(not SCHEMAS.is_dir(), reason="the Agent Plugins schemas are not at hand")
+@pytest.mark.parametrize("details", [{}, DETAILS])
+def test_the_portable_bundle_passes_the_agent_plugins_schemas(details):
+    files = emitted(built_in_table("portable"), **details)
+    for name in ("plugin", "mcp"):
+        schema = json.loads((SCHEMAS / f"{name}.schema.json").read_bytes())
+        jsonschema.validate(files[f"{name}.json"], schema)

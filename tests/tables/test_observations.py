@@ -1,0 +1,79 @@
+"""Declared and observed stay separate: an observation marks a cell, and never rewires it."""
+
+import json
+
+from support.projects import (
+    EXAMPLE,
+    example_table,
+    made_up_observation,
+    make_project,
+    snapshot,
+    write_json,
+)
+
+OBSERVED = "capabilities/observed/acme-1.0.0.json"
+CHANNELS = {
+    "current-response": True,
+    "next-event": False,
+    "mcp-inbox": None,
+    "host-toast": True,
+    "directed-push": False,
+    "mcp-resource-updated": True,
+}
+
+
+def observe(folder, **sections):
+    write_json(folder / OBSERVED, made_up_observation(example_table(), **sections))
+
+
+def test_the_matrix_tells_observed_documented_and_disputed_apart(tellwire, tmp_path):
+    make_project(tmp_path, example_table())
+    observe(tmp_path, channels=CHANNELS)
+    cells = json.loads(tellwire("matrix", "--json").out)["hosts"]["acme"]["channels"]
+    assert {name: cell["observed"] for name, cell in cells.items()} == CHANNELS
+    assert {name: (cell["state"], cell["basis"]) for name, cell in cells.items()} == {
+        "current-response": ("supported", "observed"),
+        "next-event": ("supported", "disputed"),
+        "mcp-inbox": ("supported", "documented"),
+        "host-toast": ("unavailable", "disputed"),
+        "directed-push": ("undeclared", None),
+        "mcp-resource-updated": ("undeclared", "disputed"),
+    }
+    row = tellwire("matrix").out.splitlines()[1]
+    assert row.split() == ["acme", "1.0.0", "internal*", "internal!", "internal", "-!", "-", "no!"]
+
+
+def test_validate_warns_at_each_disputed_claim_and_passes(tellwire, tmp_path):
+    make_project(tmp_path, example_table())
+    observe(
+        tmp_path,
+        channels={"next-event": False, "mcp-inbox": None},
+        events={"begin": False, "afterCall": True},
+        caps={"afterCall": False},
+    )
+    ran = tellwire("validate")
+    assert ran.code == 0
+    channel, event, cap = ran.err.splitlines()
+    assert channel.startswith(f"{EXAMPLE}:10:5: warning: next-event is supported, but a probe saw")
+    assert "the context of begin fail (The canary said so)" in event
+    assert "the cap of afterCall fail" in cap
+
+
+def test_an_observation_does_not_change_the_bundle(tellwire, tmp_path):
+    make_project(tmp_path, example_table())
+    tellwire("generate")
+    before = snapshot(tmp_path / "generated/acme")
+    observe(tmp_path, channels=CHANNELS)
+    assert tellwire("generate", "--check").code == 1
+    tellwire("generate")
+    assert snapshot(tmp_path / "generated/acme") == before
+
+
+def test_a_damaged_observation_is_bad_input(tellwire, tmp_path):
+    make_project(tmp_path, example_table())
+    observe(tmp_path, channels={"next-event": "yes"})
+    ran = tellwire("validate")
+    assert ran.code == 2
+    assert ran.err.startswith(
+        f"{OBSERVED}:9:7: channels.next-event.result: 'yes' is the wrong kind"
+    )
