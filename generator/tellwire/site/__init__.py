@@ -1,0 +1,1 @@
+"""Publishing a project: its documentation site and its GitHub workflows."""
