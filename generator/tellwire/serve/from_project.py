@@ -1,0 +1,28 @@
+"""A project's server, generated in memory: the same code that its bundle holds."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tellwire.core.errors import TellwireError
+from tellwire.emit.server import source
+from tellwire.serve.server import NoticeServer
+from tellwire.tables.project import Project
+
+
+def server_of(project: Project, host: str | None) -> NoticeServer:
+    module: dict[str, Any] = {"__name__": "tellwire_bundle", "__file__": "server.py"}
+    exec(source(project.bundle(host or _for_any_client(project))), module)
+    extension = project.settings.extension
+    module["PLUGIN"].extension = extension and str(extension)
+    server: NoticeServer = module["build"]()
+    return server
+
+
+def _for_any_client(project: Project) -> str:
+    """A host with an inbox and no hooks asks nothing of its client but MCP."""
+    for host in sorted(project.pins):
+        table = project.table(host)
+        if table.hooks is None and table.channels["mcp-inbox"].supported:
+            return host
+    raise TellwireError(f"name the host whose server to run: {', '.join(sorted(project.pins))}")
