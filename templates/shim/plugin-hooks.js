@@ -41,19 +41,19 @@ async function server({ client, directory }) {
     if (caller && !caller.parent) await forward("session.end", caller);
   }
 
-  /** @param {string} session */
-  async function rest(session) {
-    const caller = await callerOf(session);
+  /** @param {Caller} caller */
+  async function rest(caller) {
     const event = byRole("session.idle", caller);
     await tell(event, caller);
-    if (headless || !callers.has(session)) return;
+    if (headless) return caller;
     startWaiter(event, caller, (text) =>
       client.session.promptAsync({
-        path: { id: session },
+        path: { id: caller.session },
         // Left to itself the host might pick its default agent, and so leave a read-only mode.
-        body: { ...speakers.get(session), parts: [{ type: "text", text }] },
+        body: { ...speakers.get(caller.session), parts: [{ type: "text", text }] },
       }),
     );
+    return caller;
   }
 
   /**
@@ -75,8 +75,11 @@ async function server({ client, directory }) {
     },
 
     async event({ event }) {
-      if (event.type === "session.idle") await rest(event.properties.sessionID);
       if (event.type === "session.deleted") await end(event.properties.info.id);
+      if (event.type !== "session.idle") return;
+      // The host does not wait for this hook, so the session's next one must.
+      const resting = callers.get(event.properties.sessionID)?.then(rest);
+      if (resting) callers.set(event.properties.sessionID, resting);
     },
 
     async dispose() {
@@ -84,10 +87,10 @@ async function server({ client, directory }) {
     },
 
     async "chat.message"({ sessionID, variant }, { message, parts }) {
+      const caller = await callerOf(sessionID);
       stopWaiter(sessionID);
       speakers.set(sessionID, { agent: message.agent, model: message.model, variant });
       const said = parts.flatMap((part) => (part.type === "text" ? [part.text] : []));
-      const caller = await callerOf(sessionID);
       const text = await tell("chat.message", { ...caller, prompt: said.join("\n") });
       if (!text) return;
       // Parts are ordered by id.
