@@ -67,6 +67,10 @@ class Host:
         """The model's side of the current run."""
         return self._model.transcript
 
+    def can(self, purpose: str) -> bool:
+        """Whether the table says how the host's models make this kind of call."""
+        return purpose in self._calls
+
     def load(self, bundle: Path) -> None:
         """Give the host a bundle without asking anyone. Skip this after `tellwire install`."""
         load = fill(self._recipe.get("load", {}), {**self._values, "bundle": str(bundle)})

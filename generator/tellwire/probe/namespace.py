@@ -35,7 +35,7 @@ class Namespace:
         with far_end:
             self._holder = subprocess.Popen(
                 [unshare, *_UNSHARE, sys.executable, "-I", "-S", str(init)],
-                stdin=far_end,
+                stdin=far_end.fileno(),
                 stderr=subprocess.PIPE,
                 text=True,
                 env={},

@@ -11,7 +11,7 @@ from tellwire.probe.wire import Call
 from tellwire.tables.placeholders import fill
 
 _NPM_ARCH = {"x86_64": "x64", "aarch64": "arm64"}
-_NOT_GIVEN = dict.fromkeys(("command", "tool", "agent", "prompt", "uri"), "") | {"arguments": {}}
+_NOT_GIVEN = dict.fromkeys(("command", "tool", "arguments", "agent", "prompt", "uri"), "")
 _NAMES = ("plugin", "server", "tool")
 
 

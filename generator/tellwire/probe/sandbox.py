@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Self
@@ -38,6 +39,8 @@ class Sandbox:
         self._namespace = Namespace() if isolated else None
         self._processes: list[subprocess.Popen[bytes]] = []
         self._cleanup = contextlib.ExitStack()
+        self._lock = threading.Lock()
+        self._halted = False
         # Hosts put sockets under HOME, and the path of a socket must be short.
         self.root = Path(tempfile.mkdtemp(prefix="tellwire-")).resolve()
         self.home = self.root / home_name
@@ -96,16 +99,19 @@ class Sandbox:
     ) -> subprocess.Popen[bytes]:
         """Start a command in the workspace, as the leader of a session of its own."""
         prefix = self._namespace.enter(self.workspace) if self._namespace else []
-        process = subprocess.Popen(
-            [*prefix, *argv],
-            cwd=self.workspace,
-            env={**self.env, **(env or {})},
-            stdin=stdin,
-            stdout=stdout,
-            stderr=stderr,
-            start_new_session=True,
-        )
-        self._processes.append(process)
+        with self._lock:
+            if self._halted:
+                raise HostFailed("the sandbox was closed")
+            process = subprocess.Popen(
+                [*prefix, *argv],
+                cwd=self.workspace,
+                env={**self.env, **(env or {})},
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
+            )
+            self._processes.append(process)
         return process
 
     def run(
@@ -146,15 +152,23 @@ class Sandbox:
     def on_close(self, function: Callable[[], object]) -> None:
         self._cleanup.callback(function)
 
+    def halt(self) -> None:
+        """End every process, and start no more. Another thread may call this."""
+        with self._lock:
+            if self._halted:
+                return
+            self._halted = True
+            if self._namespace:
+                self._namespace.close()
+            else:
+                for pid in self.running():
+                    with contextlib.suppress(ProcessLookupError):
+                        os.kill(pid, signal.SIGKILL)
+            for process in self._processes:
+                _kill_group(process)
+
     def close(self) -> None:
-        if self._namespace:
-            self._namespace.close()
-        else:
-            for pid in self.running():
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-        for process in self._processes:
-            _kill_group(process)
+        self.halt()
         self._cleanup.close()
         shutil.rmtree(self.root, ignore_errors=True)
 
@@ -167,7 +181,8 @@ class Sandbox:
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is None:
-        os.killpg(process.pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
 

@@ -1,0 +1,127 @@
+"""`tellwire probe` and `tellwire bump`."""
+
+import os
+import signal
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tellwire.cli.options import current_project
+
+if TYPE_CHECKING:
+    from tellwire.probe.survey import Survey
+    from tellwire.tables.observation import Observation
+
+AllowNetwork = Annotated[
+    bool,
+    typer.Option(
+        "--allow-network",
+        help="Run hosts without a network namespace, where none can be made. "
+        "They can then reach whatever this machine can.",
+    ),
+]
+
+
+def probe(
+    hosts: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[HOST[@VERSION]]...", help="Default: each pin that can run."),
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; exit 1 if a result has changed.")
+    ] = False,
+    allow_network: AllowNetwork = False,
+) -> None:
+    """Run real hosts against a scripted model, and record what arrives."""
+    from tellwire.emit import writer
+    from tellwire.probe import records
+
+    project = current_project()
+    named = [project.table(*name.split("@", 1)) for name in dict.fromkeys(hosts or ())]
+    reports = _survey(allow_network)(named or [table for table in project.pinned if table.probe])
+    passed = all(report.complete for report in reports)
+    for seen in (report.observation for report in reports):
+        if check:
+            passed &= _compare(project.observations.get((seen.host, seen.version)), seen)
+        else:
+            change = records.saving(project.root, seen)
+            writer.apply([change], change.path.parent)
+            _show(seen, os.path.relpath(change.path))
+    if not reports:
+        print("No pinned host has a probe section, so none was run.")
+    elif not check:
+        print("To show these results in the matrix, run: tellwire generate")
+    raise typer.Exit(0 if passed else 1)
+
+
+def bump(
+    host: Annotated[str, typer.Argument(metavar="HOST", help="A pinned host.")],
+    version: Annotated[
+        str | None, typer.Argument(metavar="[VERSION]", help="Default: the newest on npm.")
+    ] = None,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="Move the pin even if something stopped working.")
+    ] = False,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print the diff as Markdown for a pull request.")
+    ] = False,
+    allow_network: AllowNetwork = False,
+) -> None:
+    """Probe a new version, write its table, move the pin, regenerate and print the diff."""
+    from tellwire.emit.diff import as_markdown, as_text
+    from tellwire.probe.bump import newest_version, plan_bump
+    from tellwire.tables.diff import compare
+
+    project = current_project()
+    pinned = project.table(host)
+    version = newest_version(pinned) if version is None else version
+    if version == pinned.version:
+        _tell(f"{host} is already pinned at {version}.")
+        return
+    planned = plan_bump(project, host, version, _survey(allow_network))
+    for loss in planned.losses:
+        _tell(f"lost: {loss}")
+    print((as_markdown if markdown else as_text)(compare(planned.old, planned.new)), end="")
+    if planned.losses and not accept_loss:
+        _tell("Nothing was changed. To move the pin all the same, pass --accept-loss.")
+        raise typer.Exit(1)
+    planned.write()
+    unchecked = "" if planned.observation else " It cannot run here, so nothing was rechecked."
+    _tell(f"{host} is now pinned at {version}.{unchecked}")
+
+
+def _survey(allow_network: bool) -> "Survey":
+    from tellwire.probe.survey import Survey
+
+    # A cancelled CI job should clean up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if allow_network:
+        _tell("warning: hosts run without a network namespace.")
+    return Survey(_tell, isolated=not allow_network)
+
+
+def _show(seen: "Observation", path: str) -> None:
+    from tellwire.probe.records import WORDS, findings_of
+
+    findings = {str(claim): found for claim, found in findings_of(seen).items()}
+    width = max(map(len, findings))
+    print(f"{seen.host} {seen.version}, recorded in {path}")
+    for claim, found in findings.items():
+        print(f"  {claim:{width}}  {WORDS[found.result]:7}  {found.reason}")
+
+
+def _compare(recorded: "Observation | None", seen: "Observation") -> bool:
+    from tellwire.probe.records import differences
+
+    changes = list(differences(recorded, seen)) if recorded else ["there is no record"]
+    if not changes:
+        print(f"{seen.host} {seen.version} agrees with its record.")
+        return True
+    print(f"{seen.host} {seen.version}:", *(f"  {change}" for change in changes), sep="\n")
+    print(f"To record what was seen, run: tellwire probe {seen.host}@{seen.version}")
+    return False
+
+
+def _tell(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

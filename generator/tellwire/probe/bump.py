@@ -1,0 +1,74 @@
+"""Moving a pin. Nothing is written until all of it is known, and then all at once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from tellwire.emit.generation import plan_generation
+from tellwire.probe import npm, records
+from tellwire.probe.declare import carry_forward, declare
+from tellwire.probe.errors import ProbeError
+from tellwire.probe.survey import Report
+from tellwire.tables.load import PINS
+from tellwire.tables.model import Table, version_order
+from tellwire.tables.observation import Observation
+from tellwire.tables.project import Project
+
+Prober = Callable[[Sequence[Table]], list[Report]]
+
+
+@dataclass(frozen=True)
+class Bump:
+    """`observation` is None for a host that cannot run."""
+
+    project: Project
+    old: Table
+    new: Table
+    observation: Observation | None
+    losses: Sequence[records.Difference]
+
+    def write(self) -> None:
+        project = self.project.with_table(self.new)
+        folder = project.root / "capabilities"
+        changes = []
+        if (self.new.host, self.new.version) not in self.project.tables:
+            changes.append(records.json_change(folder / self.new.file_name, self.new.data))
+        if self.observation:
+            project = project.with_observation(self.observation)
+            changes.append(records.saving(project.root, self.observation))
+        plan_generation(project).write(*changes, records.json_change(folder / PINS, project.pins))
+
+
+def newest_version(pinned: Table) -> str:
+    """The newest on npm, or the pin if that is newer still."""
+    if pinned.probe is None:
+        raise ProbeError(f"{pinned.host} is not run from npm, so name the version to pin")
+    return max(pinned.version, npm.newest(pinned.probe["package"]), key=version_order)
+
+
+def plan_bump(project: Project, host: str, version: str, probe: Prober) -> Bump:
+    """A table that exists for the version is pinned as it stands."""
+    old = project.table(host)
+    written = project.tables.get((host, version))
+    new = written or carry_forward(old, version)
+    plan_generation(project)  # an obstacle in generated/ should not wait for the probe's end
+    if new.probe is None:
+        return Bump(project, old, new, None, ())
+    seen = _observe(new, probe)
+    before = project.observation(old)
+    losses = [d for d in records.differences(before, seen) if d.is_loss] if before else []
+    if not written:
+        tried, new = new, declare(new, seen)
+        # The record must be of the table as it is stored, or `probe --check` would disagree.
+        if new.events != tried.events:
+            seen = _observe(new, probe)
+    return Bump(project, old, new, seen, losses)
+
+
+def _observe(table: Table, probe: Prober) -> Observation:
+    (report,) = probe([table])
+    if not report.complete:
+        raise ProbeError(
+            f"{table.host} {table.version} did not run to the end, so nothing was changed; "
+            f"if it now starts differently, write capabilities/{table.file_name} and bump again"
+        )
+    return report.observation

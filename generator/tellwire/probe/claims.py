@@ -1,0 +1,71 @@
+"""What a probe sets out to settle about a table, and the table that lets it try."""
+
+import copy
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from tellwire.tables.load import parse_table
+from tellwire.tables.model import Table
+from tellwire.tables.observation import Result
+
+
+class Claim(NamedTuple):
+    """`section` is that of the observation file: channels, events, caps or features."""
+
+    section: str
+    name: str
+
+    def __str__(self) -> str:
+        return {"events": "context on {}", "caps": "cap on {}"}.get(self.section, "{}").format(
+            self.name
+        )
+
+
+Findings = Mapping[Claim, Result]
+
+
+def channel(name: str) -> Claim:
+    return Claim("channels", name)
+
+
+def feature(name: str) -> Claim:
+    return Claim("features", name)
+
+
+def verdict(holds: object, if_true: str, if_false: str) -> Result:
+    return Result(bool(holds), if_true if holds else if_false)
+
+
+def unknown(reason: str) -> Result:
+    return Result(None, reason)
+
+
+def weakest(by_style: Mapping[str, Result]) -> Result:
+    """A claim holds only if it does in every style of tool call."""
+    style = min(by_style, key=lambda name: (False, None, True).index(by_style[name].result))
+    found = by_style[style]
+    if all(other.result == found.result for other in by_style.values()):
+        return found
+    return Result(found.result, f"{found.reason.rstrip('.')}, with {style} tool calls.")
+
+
+def described_channels(table: Table) -> set[str]:
+    """The channels for which the table gives a mechanism, whatever it declares."""
+    events = table.events.values()
+    mechanisms = {
+        ("current-response", "next-event"): any(event.context for event in events),
+        ("mcp-inbox", "mcp-resource-updated"): table.mcp,
+        ("directed-push",): table.hooks and table.hooks.wake,
+        ("host-toast",): any(event.toast for event in events),
+    }
+    return {name for names, described in mechanisms.items() if described for name in names}
+
+
+def wired_for_trial(table: Table, wanted: Collection[str]) -> Table:
+    """The table as if it declared just those of the `wanted` channels that it describes."""
+    data: dict[str, Any] = copy.deepcopy(dict(table.data))
+    tried: Iterable[str] = sorted(described_channels(table).intersection(wanted))
+    data["channels"] = {name: {"state": "supported"} for name in tried}
+    if table.mcp:
+        data["mcp"]["pictures"] = True
+    return parse_table(data)

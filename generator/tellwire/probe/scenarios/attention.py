@@ -1,0 +1,57 @@
+"""A run of the terminal UI, in which a warning is shown and an idle agent is woken.
+
+No context is wired: some hosts print it, which would pass for a toast.
+"""
+
+from tellwire.core.signals import NUDGE
+from tellwire.probe.claims import Claim, Findings, channel, described_channels, verdict
+from tellwire.probe.script import ROOT, Say, Shell, Step
+from tellwire.probe.terminal import Terminal
+from tellwire.probe.trial import Trial, canary
+from tellwire.tables.model import Table
+from tellwire.tables.observation import Result
+
+CHANNELS = ("directed-push", "host-toast")
+# Both take under a second. These are long so that a busy machine does not make a false result.
+_TOAST_LIMIT = 20
+_WAKE_LIMIT = 30
+_WARNINGS = ("between-tools", "during-tool", "before-stop")
+
+
+def claims(table: Table) -> list[Claim]:
+    if not table.probe or "terminal" not in table.probe:
+        return []
+    return [channel(name) for name in CHANNELS if name in described_channels(table)]
+
+
+def settle(trial: Trial) -> Findings:
+    first, second, third = (trial.posting(label, "--severity", "warn") for label in _WARNINGS)
+    steps: list[Step] = [first, Shell(meanwhile=second), third, Say()]
+    screen = trial.host.open({ROOT: steps})
+    screen.wait(trial.host.transcript.turns, "end its first turn")
+    trial.host.raise_faults()
+    stops = [name for name, event in trial.table.events.items() if event.kind == "stop"]
+    screen.reaches(lambda: all(map(trial.tap.fired, stops)), _WAKE_LIMIT)
+    settlers = {channel("host-toast"): _toast, channel("directed-push"): _wake}
+    wanted = claims(trial.table)
+    return {claim: find(trial, screen) for claim, find in settlers.items() if claim in wanted}
+
+
+def _toast(trial: Trial, screen: Terminal) -> Result:
+    texts = [canary(label) for label in _WARNINGS]
+    if any(map(trial.anyone_heard, texts)):
+        return Result(False, "The toast's text went to the model.")
+    return verdict(
+        screen.reaches(lambda: any(map(screen.shows, texts)), _TOAST_LIMIT),
+        "A warning was shown in the terminal UI, and not to the model.",
+        "No warning was shown in the terminal UI.",
+    )
+
+
+def _wake(trial: Trial, screen: Terminal) -> Result:
+    trial.post("wake", "--actionable")
+    return verdict(
+        screen.reaches(lambda: trial.host.transcript.count(NUDGE), _WAKE_LIMIT),
+        "An actionable notice started an idle agent's turn in the terminal UI.",
+        "An actionable notice did not start an idle agent's turn in the terminal UI.",
+    )

@@ -1,0 +1,19 @@
+import pytest
+
+from tellwire.probe.sandbox import Sandbox
+
+
+@pytest.fixture
+def box():
+    with Sandbox() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def project_folder(tmp_path, monkeypatch):
+    """An empty working directory, with a host cache of its own."""
+    monkeypatch.setenv("TELLWIRE_CACHE_DIR", str(tmp_path / "cache"))
+    folder = tmp_path / "project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder

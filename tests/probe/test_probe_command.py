@@ -1,0 +1,130 @@
+"""`tellwire probe` on a made-up host, which needs neither npm nor a namespace."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.toy import install_toy, pin_only, snapshot, toy_table
+
+from tellwire.cli.app import run
+from tellwire.probe.claims import weakest
+from tellwire.probe.records import SECTIONS
+from tellwire.probe.trial import eventually
+from tellwire.tables.observation import Result
+
+RECORD = Path("capabilities/observed/toy-1.0.0.json")
+
+
+def claims_that_are(result):
+    record = json.loads(RECORD.read_text())
+    return {
+        f"{section}.{name}"
+        for section in SECTIONS
+        for name, found in record[section].items()
+        if found["result"] is result
+    }
+
+
+def test_everything_that_works_is_true_and_the_record_is_portable(project_folder, tmp_path):
+    install_toy("1.0.0")
+    pin_only(project_folder, toy_table(caps=True, mcp=True, ui=True))
+
+    assert run(["probe", "--allow-network"]) == 0
+
+    assert claims_that_are(False) == {"features.context-on-disk"}
+    assert claims_that_are(None) == {"features.subagent-isolation"}
+    # The toy has no toast declared, and is the one host here that subscribes.
+    assert {"channels.host-toast", "channels.mcp-resource-updated"} < claims_that_are(True)
+    assert not re.search(r"/|tellwire-|[0-9a-f]{8}", RECORD.read_text())
+
+
+def test_check_fails_on_a_changed_result_and_writes_nothing(project_folder, capsys):
+    install_toy("1.0.0")
+    pin_only(project_folder, toy_table())
+    run(["probe", "--allow-network"])
+    RECORD.write_text(re.sub(r"\d{4}-\d\d-\d\d", "2020-01-01", RECORD.read_text()))
+    before = snapshot(project_folder)
+    install_toy("1.0.0", "deaf-to-Start")
+    capsys.readouterr()
+
+    assert run(["probe", "toy@1.0.0", "--check", "--allow-network"]) == 1
+
+    changes = [line for line in capsys.readouterr().out.splitlines() if line.startswith("  ")]
+    assert [line.partition(".")[0] for line in changes] == [
+        "  context on Start: was true, is false"
+    ]
+    assert snapshot(project_folder) == before
+
+
+def test_a_host_that_does_not_start_is_unknown_never_false(project_folder, capsys):
+    install_toy("1.0.0", "crashes")
+    pin_only(project_folder, toy_table(caps=True, mcp=True, ui=True))
+
+    assert run(["probe", "--allow-network"]) == 1
+
+    assert claims_that_are(True) == claims_that_are(False) == set()
+    assert len(claims_that_are(None)) == 15
+    assert "toy: cannot start" in capsys.readouterr().err
+
+
+def test_without_a_namespace_nothing_runs_unless_the_user_says_so(
+    project_folder, monkeypatch, capsys
+):
+    pin_only(project_folder, toy_table())
+    monkeypatch.setenv("PATH", str(project_folder))
+
+    assert run(["probe"]) == 2
+
+    assert "--allow-network" in capsys.readouterr().err
+    assert not RECORD.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("portable", "no probe section"), ("toy@7.0.0", "1.0.0"), ("tyo", "toy")],
+)
+def test_what_cannot_be_probed_is_refused(project_folder, capsys, name, message):
+    pin_only(project_folder, toy_table())
+    named = "portable@1.0.0" if name == "portable" else name
+    assert run(["probe", named, "--allow-network"]) == 2
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_bump_leaves_no_change_and_no_process(project_folder, interruption):
+    hanging = install_toy("2.0.0", "hangs") / "hanging"
+    pin_only(project_folder, toy_table())
+    before = snapshot(project_folder)
+    command = [sys.executable, "-m", "tellwire", "bump", "toy", "2.0.0", "--allow-network"]
+
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as bump:
+        assert eventually(lambda: hanging.exists() and hanging.read_text(), 120)
+        home = hanging.read_text()
+        assert processes_with_home(home)
+        bump.send_signal(interruption)
+        errors = bump.communicate(timeout=120)[1]
+
+    assert bump.returncode != 0
+    assert "Traceback" not in errors
+    assert snapshot(project_folder) == before
+    assert eventually(lambda: not processes_with_home(home), 30)
+    assert not Path(home).parent.exists()
+
+
+def processes_with_home(home):
+    search = ["grep", "-lszFx", f"HOME={home}", *Path("/proc").glob("[0-9]*/environ")]
+    return subprocess.run(search, capture_output=True).stdout.split()
+
+
+def test_a_claim_must_hold_in_every_style_of_tool_call():
+    true, false, unknown = Result(True, "Yes."), Result(False, "No."), Result(None, "Unsure.")
+    assert weakest({"direct": true, "scripted": true}) == true
+    assert weakest({"direct": true, "scripted": unknown}).result is None
+    assert weakest({"direct": unknown, "scripted": false}) == Result(
+        False, "No, with scripted tool calls."
+    )

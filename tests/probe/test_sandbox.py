@@ -1,0 +1,113 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tellwire.probe.errors import HostFailed
+from tellwire.probe.namespace import NoNamespace
+from tellwire.probe.sandbox import Sandbox
+from tellwire.probe.terminal import Terminal
+from tellwire.probe.trial import eventually
+
+DAEMON = "import subprocess; subprocess.Popen(['sleep', '600'], start_new_session=True)"
+CONNECT = "import socket, sys; socket.create_connection(('127.0.0.1', int(sys.argv[1])))"
+
+
+def has_namespaces():
+    try:
+        Sandbox().close()
+    except NoNamespace:
+        return False
+    return True
+
+
+pytestmark = pytest.mark.skipif(not has_namespaces(), reason="needs user namespaces")
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/cmdline").read_bytes() == b""
+    except OSError:
+        return True
+
+
+def test_the_only_network_is_a_loopback_of_its_own(box):
+    assert box.run(
+        [sys.executable, "-c", "import socket; print(socket.if_nameindex())"]
+    ).stdout == ("[(1, 'lo')]\n")
+    with socket.create_server(("127.0.0.1", 0)) as outside:
+        port = str(outside.getsockname()[1])
+        refused = box.run([sys.executable, "-c", CONNECT, port], check=False)
+    assert "ConnectionRefusedError" in refused.stderr
+
+    served_from_outside = box.listen()
+    box.run([sys.executable, "-c", CONNECT, str(served_from_outside.getsockname()[1])])
+    served_from_outside.accept()[0].close()
+
+
+def test_nothing_of_the_users_environment_or_path_gets_in(tmp_path, monkeypatch):
+    (tmp_path / "own-client").write_text("#!/bin/sh\n")
+    (tmp_path / "own-client").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setenv("SOME_API_KEY", "the user's own")
+
+    with Sandbox(home_name="a home") as box:
+        given = dict(line.split("=", 1) for line in box.run(["env"]).stdout.splitlines())
+        login = box.run(["bash", "-lc", 'echo "$PATH"; command -v own-client'], check=False)
+
+    assert given == box.env
+    assert given["HOME"] == str(box.root / "a home")
+    assert login.stdout == f"{box.bin}\n"
+
+
+@pytest.mark.parametrize("isolated", [True, False])
+def test_closing_ends_even_a_daemon_and_removes_every_file(isolated):
+    with Sandbox(isolated=isolated) as box:
+        box.run([sys.executable, "-c", DAEMON])
+        (daemon,) = box.running()
+    assert eventually(lambda: has_ended(daemon), 30)
+    assert not box.root.exists()
+
+
+def test_killing_the_prober_ends_what_it_started(tmp_path):
+    prober = (
+        "from tellwire.probe.sandbox import Sandbox; import sys\n"
+        f"box = Sandbox(); box.run([sys.executable, '-c', {DAEMON!r}])\n"
+        "print(*box.running(), flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    env = {**os.environ, "TMPDIR": str(tmp_path)}
+    with subprocess.Popen([sys.executable, "-c", prober], env=env, **pipes) as process:
+        daemon = int(process.stdout.readline())
+        assert not has_ended(daemon)
+        process.send_signal(signal.SIGKILL)
+    assert eventually(lambda: has_ended(daemon), 30)
+
+
+def test_a_command_is_ended_at_its_time_limit(box):
+    with pytest.raises(HostFailed, match=r"sleep did not finish in 0\.2 s"):
+        box.run(["sleep", "600"], timeout=0.2)
+    assert eventually(lambda: not box.running(), 30)
+
+
+def test_a_failure_has_a_reason_without_paths_and_shows_the_output(box):
+    with pytest.raises(HostFailed, match="broken") as failure:
+        box.run([box.bin / "sh", "-c", "echo broken >&2; exit 7"])
+    assert failure.value.reason == "sh exited with status 7"
+
+
+def test_a_terminal_answers_dialogs_and_reads_past_escape_sequences(box):
+    program = r"printf 'Go\033[5Con?'; read answer </dev/tty; echo got $answer; sleep 600"
+    screen = Terminal(box, ["sh", "-c", program], {}, {"Go on?": "yes\r"})
+    assert screen.reaches(lambda: screen.shows("got yes"))
+    assert not screen.shows("got no")
+
+
+def test_waiting_on_a_terminal_whose_program_has_exited_fails(box):
+    screen = Terminal(box, ["true"], {}, {})
+    with pytest.raises(HostFailed, match="exited"):
+        screen.reaches(lambda: False)

@@ -1,0 +1,104 @@
+"""A made-up host, small enough to break on purpose. It is installed as `toy`.
+
+Arguments: `--ui` to stay open and idle after the first turn, a prompt, and a bundle. The file
+`quirks` beside it says how this version differs from a host on which everything works.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+QUIRKS = Path(__file__).with_name("quirks").read_text().split()
+CAP = 2000
+PROMPT, BUNDLE = sys.argv[-2], Path(sys.argv[-1])
+HOOKS = json.loads((BUNDLE / "hooks.json").read_text())["hooks"]
+os.environ["TOY_ROOT"] = str(BUNDLE)
+messages, waiters = [], []
+
+
+def say(*blocks):
+    messages.append({"role": "user", "content": list(blocks)})
+
+
+def text(words):
+    return {"type": "text", "text": words}
+
+
+def fire(event, **fields):
+    """Run an event's hook, start its waiter if it has one, and return the hook's response."""
+    payload = json.dumps({"id": "the-root", "cwd": os.getcwd(), **fields})
+    hook, *others = HOOKS[event]
+    for waiter in others if "--ui" in sys.argv else ():
+        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+        waiters.append(subprocess.Popen(waiter["run"], shell=True, text=True, **pipes))
+        with waiters[-1].stdin as stdin:
+            stdin.write(payload)
+    done = subprocess.run(hook["run"], shell=True, input=payload, capture_output=True, text=True)
+    response = json.loads(done.stdout or "{}")
+    if "context" in response and f"deaf-to-{event}" not in QUIRKS:
+        say(text(response["context"].encode()[:CAP].decode(errors="ignore")))
+    if "toast" in response:
+        say(text(response["toast"])) if "toasts-to-model" in QUIRKS else print(response["toast"])
+    return response
+
+
+class Server:
+    def __init__(self):
+        argv = ["sh", BUNDLE / "launch.sh", "serve"]
+        self.process = subprocess.Popen(argv, stdin=-1, stdout=-1, text=True, bufsize=1)
+        about = {"name": "toy", "version": "1"}
+        self.ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=about)
+        self.send(method="notifications/initialized")
+        self.ask("tools/list")
+        self.ask(
+            "resources/subscribe", uri="agent-bundle://notices/inbox", _meta={"id": "the-root"}
+        )
+
+    def send(self, **message):
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=self.process.stdin)
+
+    def ask(self, method, **params):
+        self.send(id=time.monotonic_ns(), method=method, params=params)
+        return next(m for m in map(json.loads, self.process.stdout) if "id" in m).get("result")
+
+
+def ask_model():
+    body = json.dumps({"messages": messages, "tools": ["shell"]}).encode()
+    with urllib.request.urlopen(os.environ["TOY_MODEL"], body) as response:
+        return json.load(response)["content"][0]
+
+
+def take_turn():
+    while (block := ask_model())["type"] == "tool_use":
+        if block["name"] == "shell":
+            subprocess.run(block["input"]["command"], shell=True)
+            say({"type": "tool_result", "content": block["id"]})
+        else:
+            call = {"name": block["name"], "arguments": block["input"]}
+            result = server.ask("tools/call", **call, _meta={"id": "the-root"})
+            say({"type": "tool_result", "content": result["content"]})
+        fire("AfterTool", input=block["input"])
+    if reason := fire("Stop").get("continue"):
+        say(text(reason))
+        take_turn()
+
+
+if "crashes" in QUIRKS:
+    sys.exit("toy: cannot start")
+if "hangs" in QUIRKS:
+    subprocess.Popen(["sleep", "600"], start_new_session=True)
+    Path(__file__).with_name("hanging").write_text(os.environ["HOME"])
+    time.sleep(600)
+server = Server() if (BUNDLE / "mcp.json").exists() and "--ui" not in sys.argv else None
+say(text(PROMPT))
+fire("Start")
+take_turn()
+while waiters:
+    waiter = waiters.pop()
+    if waiter.wait() == 2:
+        say(text(waiter.stderr.read()))
+        take_turn()

@@ -1,0 +1,97 @@
+"""The table of tests/probe/toy_host.py, and a project that pins it."""
+
+import json
+import sys
+from pathlib import Path
+
+from tellwire.probe import npm
+
+EVIDENCE = {
+    "date": "2026-01-01",
+    "kind": "documented",
+    "source": "its manual",
+    "note": "It says so.",
+}
+
+
+def toy_table(*, caps=False, mcp=False, ui=False):
+    """Each option costs a probe one more launch, or a server."""
+    context = {"field": "context", **({"cap": {"size": 2000, "unit": "utf-8"}} if caps else {})}
+    table = {
+        "format": 1,
+        "host": "toy",
+        "version": "1.0.0",
+        "channels": {
+            "current-response": {"state": "supported", "ceiling": "public", "evidence": [EVIDENCE]},
+            "next-event": {"state": "supported", "ceiling": "secret", "evidence": [EVIDENCE]},
+            "host-toast": {"state": "unavailable", "evidence": [EVIDENCE]},
+        },
+        "hooks": {
+            "mechanism": "command",
+            "identity": {"conversation": ["id"], "root": ["id"], "workspace": ["cwd"]},
+            "fields": {"tool-input": ["input"]},
+            "timeout-unit": "s",
+            "events": {
+                "Start": {"kind": "session-start", "context": context},
+                "AfterTool": {
+                    "kind": "after-tool",
+                    "context": context,
+                    "toast": {"field": "toast"},
+                },
+                "Stop": {"kind": "stop", "continue": {"field": "continue"}},
+            },
+            "wake": {"mechanism": "exit-code", "events": ["Stop"]},
+        },
+        "bundle": {
+            "root": "${TOY_ROOT}",
+            "hook-entry": {"run": "{command}"},
+            "files": {"hooks.json": {"hooks": "{hooks}"}},
+        },
+        "probe": {
+            "package": "toy",
+            "command": "toy",
+            "binary": "toy",
+            "wire": "anthropic-messages",
+            "env": {"TOY_MODEL": "{url}"},
+            "load": {"args": ["{bundle}"]},
+            "headless": ["{prompt}"],
+            "styles": {
+                "direct": {
+                    "shell": {"name": "shell", "arguments": {"command": "{command}"}},
+                    "mcp": {"name": "{tool}"},
+                }
+            },
+        },
+    }
+    if mcp:
+        table["mcp"] = {
+            "identity": {"mechanism": "meta", "conversation": ["id"], "cwd-is-workspace": True}
+        }
+        table["bundle"]["files"]["mcp.json"] = {"server": "{server}"}
+    if ui:
+        table["probe"]["terminal"] = {"args": ["--ui", "{prompt}"]}
+    return json.loads(json.dumps(table))
+
+
+def install_toy(version, *quirks):
+    """Put a version of the toy host where npm would have."""
+    folder = npm.cache_folder() / f"toy-{version}" / "node_modules"
+    folder.mkdir(parents=True, exist_ok=True)
+    source = (Path(__file__).parents[1] / "probe" / "toy_host.py").read_text()
+    (folder / "toy").write_text(f"#!{sys.executable} -u\n{source}")
+    (folder / "toy").chmod(0o755)
+    (folder / "quirks").write_text(" ".join(quirks))
+    return folder
+
+
+def pin_only(root, table):
+    """Make `root` a project with this one table."""
+    (root / "capabilities").mkdir(parents=True, exist_ok=True)
+    (root / "pyproject.toml").write_text("[tool.tellwire]\n")
+    name = f"{table['host']}-{table['version']}.json"
+    (root / "capabilities" / name).write_text(json.dumps(table))
+    (root / "capabilities" / "pins.json").write_text(json.dumps({table["host"]: table["version"]}))
+
+
+def snapshot(root):
+    return {path: path.is_file() and path.read_bytes() for path in root.rglob("*")}
