@@ -1,5 +1,6 @@
 """The `tellwire` command."""
 
+import gc
 import sys
 
 
@@ -11,9 +12,13 @@ def main() -> None:
 
         sys.exit(from_path(arguments[1:]))
 
+    # Collecting among freshly imported modules, then again at exit, is a sixth of a short command.
+    gc.set_threshold(50_000)
     from tellwire.cli.app import run
 
-    sys.exit(run(arguments))
+    code = run(arguments)
+    gc.freeze()
+    sys.exit(code)
 
 
 if __name__ == "__main__":

@@ -217,4 +217,9 @@ def test_the_extension_is_copied_as_written(tellwire, tmp_path):
     (tmp_path / "mine.py").write_text("import os\nos.nothing\n")
     ran = tellwire("generate")
     assert ran.code == 2
-    assert ran.err.startswith("mine.py:2:")
+    assert ran.err.startswith("mine.py:2:1: the extension cannot be imported")
+
+    (tmp_path / "mine.py").write_text(
+        "from tellwire import plugin\n@plugin.tool\ndef post(): ...\n"
+    )
+    assert tellwire("validate").err.startswith("mine.py:2:1: there is already a tool named post")

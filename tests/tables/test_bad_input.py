@@ -74,6 +74,9 @@ FAULTS = [
     ("bundle files adapter.py", {}, '"adapter.py"', "end the name with .json"),
     ("bundle files launch.sh/x.json", {}, '"launch.sh/x.json"', "cannot be a folder"),
     ("bundle files ACME-plugin.json", {}, '"ACME-plugin.json"', "only in case"),
+    ("install add", [["acme", "add"]], '"install"', "give both as many commands"),
+    ("install copy ../x", "~/x", '"../x"', "this leaves the bundle"),
+    ("install queries", {"plugin": {"command": ["acme"]}}, '"plugin"', "'match' and 'pattern'"),
     ("bundle files x.json", {"up": "at {hooks}"}, '"up"', "must be the whole of a value"),
 ]
 
@@ -224,7 +227,7 @@ def test_any_damage_to_a_table_is_refused_or_compiles(tmp_path_factory, steps, v
         assert all(problem.line and ";" in problem.message for problem in error.problems)
     else:
         project = Project(tmp_path_factory.getbasetemp(), Settings(), {}, {}).with_table(table)
-        assert "acme/adapter.py" in render_project(project)
+        assert "acme/launch.sh" in render_project(project)
 
 
 def test_a_flood_of_faults_is_cut_short(tellwire, tmp_path):

@@ -82,4 +82,4 @@ def test_the_three_formats(tellwire, tmp_path):
 
 def test_versions_sort_by_number():
     versions = ["0.9.0", "0.10.0-beta.1", "0.10.0", "0.10.0.1", "2026-08-28", "2026-11-01"]
-    assert sorted(versions[::-1], key=version_order) == versions
+    assert sorted(versions, key=version_order, reverse=True) == versions[::-1]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from tellwire.tables.bundle import Extension
 from tellwire.tables.document import Document, dump_table, parse_document, read_document
+from tellwire.tables.extension import read_extension
 from tellwire.tables.lint import lint
 from tellwire.tables.model import Json, Table, build_table, file_name
 from tellwire.tables.observation import Observation, build_observation, disputes
@@ -16,7 +16,6 @@ from tellwire.tables.problems import (
     Problem,
     choose_from,
     first_of,
-    not_utf8,
     quoted,
 )
 from tellwire.tables.project import HostVersion, Project, no_table
@@ -45,7 +44,7 @@ def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
         for path in _overlaid(tuple(folder / "observed" for folder in folders)).values()
         if (source := read_document(path, problems)) and (seen := _observation(source, problems))
     }
-    extension = _read_extension(settings, problems)
+    extension = read_extension(settings, problems)
     if problems or pinned is None:
         raise InputError(problems)
 
@@ -146,21 +145,3 @@ def _check_hosts(
     for host in overrides:
         if host in with_table and host not in settings.hosts:
             yield Problem("--pin", f"{host} is not in the hosts setting; add it there")
-
-
-def _read_extension(settings: Settings, problems: list[Problem]) -> Extension | None:
-    if settings.extension is None:
-        return None
-    from tellwire.core.extension import ExtensionError, load
-
-    file = settings.extension
-    try:
-        source = file.read_text(encoding="utf-8-sig")
-        module = load(file)
-        return Extension(source, frozenset(module.handlers), module.authorize is not None)
-    except ExtensionError as error:
-        message = f"the extension cannot be imported: {error.cause}; mend it"
-        problems.append(Problem(str(file), message, error.line, 1))
-    except UnicodeDecodeError as error:
-        problems.append(not_utf8(str(file), error))
-    return None

@@ -120,11 +120,23 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Query:
+    command: tuple[str, ...]
+    send: tuple[Json, ...]
+    match: Json
+    pattern: str | None
+    active: Json
+    folder: tuple[str, ...]
+    cache: str | None
+
+
+@dataclass(frozen=True)
 class Install:
     binary: str | None
     add: tuple[tuple[str, ...], ...]
     remove: tuple[tuple[str, ...], ...]
     copy: Mapping[str, str]
+    queries: Mapping[str, Query]
     user_steps: tuple[str, ...]
 
 
@@ -186,6 +198,7 @@ def build_table(data: Json) -> Table:
             add=tuple(map(tuple, install.get("add", ()))),
             remove=tuple(map(tuple, install.get("remove", ()))),
             copy=install.get("copy", {}),
+            queries={name: _query(query) for name, query in install.get("queries", {}).items()},
             user_steps=tuple(install.get("user-steps", ())),
         ),
         probe=data.get("probe"),
@@ -203,6 +216,18 @@ def _channel(name: str, data: Json) -> Channel:
             Evidence(e["date"], e["kind"], e["source"], e["note"], e.get("carried-from"))
             for e in data.get("evidence", ())
         ),
+    )
+
+
+def _query(data: Json) -> Query:
+    return Query(
+        command=tuple(data["command"]),
+        send=tuple(data.get("send", ())),
+        match=data.get("match", {}),
+        pattern=data.get("pattern"),
+        active=data.get("active", {}),
+        folder=tuple(data.get("folder", ())),
+        cache=data.get("cache"),
     )
 
 

@@ -32,7 +32,8 @@ def check_schema(name: str, data: object) -> Iterator[Finding]:
 def _validator(name: str) -> Any:
     schema = json.loads((CAPABILITIES / name).read_text(encoding="utf-8"))
     strict = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
-    return strict(_inlined(schema, schema.pop("$defs")), format_checker=FormatChecker(["date"]))
+    formats = FormatChecker(["date", "regex"])
+    return strict(_inlined(schema, schema.pop("$defs")), format_checker=formats)
 
 
 def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tellwire.tables.lint import bundle_files, channels, events, mechanisms, placeholders
+from tellwire.tables.lint import bundle_files, channels, events, install, mechanisms, placeholders
 from tellwire.tables.model import Json
 from tellwire.tables.problems import Finding, dotted
 
@@ -16,6 +16,7 @@ RULES = (
     mechanisms.mcp_identity,
     events.outputs,
     bundle_files.paths,
+    install.steps,
     placeholders.known,
 )
 
