@@ -15,7 +15,9 @@ CALLS = {
 
 def model_for(script, tmp_path, wire=anthropic_messages):
     style = Style(CALLS, {"plugin": "my-plugin"})
-    return Model(script, wire, style, ["[SUGGEST]"], tmp_path)
+    return Model(
+        script, wire, style, {"side-requests": ["[SUGGEST]"], "not-ready": ["no tool"]}, tmp_path
+    )
 
 
 def request(*texts, tools=("sh",)):
@@ -52,6 +54,13 @@ def test_side_requests_play_nothing_and_a_fork_is_not_its_parent(tmp_path):
     assert played(model, request(root)) == {"line": "root's"}
     assert [asked.agent for asked in model.transcript.requests] == [None, None, None, "a", "root"]
     assert [model.transcript.count("canary", agent) for agent in ("a", "root")] == [1, 0]
+
+
+def test_an_mcp_call_is_made_again_while_the_server_is_not_ready(tmp_path):
+    model = model_for({"root": [Tool("drain"), Say("bye")]}, tmp_path)
+    said = [prompt_for("root"), "no tool", "the result"]
+    replies = [played(model, request(*said[:count])) for count in (1, 2, 3)]
+    assert replies == ["tools.my_plugin_drain({})", "tools.my_plugin_drain({})", "bye"]
 
 
 def test_a_script_call_holds_its_arguments_as_a_literal(tmp_path):

@@ -115,7 +115,7 @@ class Host:
             script,
             cast(Wire, importlib.import_module(module)),
             Style(self._calls, self._values),
-            self._recipe.get("side-requests", ()),
+            dict(self._recipe),
             self.sandbox.workspace,
         )
         self._endpoint.answer = self._model.answer

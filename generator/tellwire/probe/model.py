@@ -17,6 +17,8 @@ from tellwire.probe.transcript import Request, Transcript
 from tellwire.probe.wire import Call, Json, Response, Wire
 
 _MARKER = re.compile(r"You are the scripted agent \[([\w-]+)\]")
+_AFTER_REFUSAL = 0.5
+_MOST_REFUSALS = 120
 _numbers = itertools.count(1)
 
 
@@ -31,19 +33,22 @@ class _Agent:
         self.lock = threading.Lock()
         self.children: Sequence[str] = ()
         self.last: tuple[Json, Response] | None = None
+        self.tool: Tool | None = None
+        self.refusals = 0
 
 
 class Model:
     """`faults` holds what the script's own functions raised."""
 
     def __init__(
-        self, script: Script, wire: Wire, style: Style, side_texts: Sequence[str], workspace: Path
+        self, script: Script, wire: Wire, style: Style, recipe: Json, workspace: Path
     ) -> None:
         self.transcript = Transcript()
         self.faults: list[Exception] = []
         self._wire = wire
         self._style = style
-        self._side_texts = side_texts
+        self._side_texts = recipe.get("side-requests", ())
+        self._not_ready_texts = recipe.get("not-ready", ())
         self._workspace = workspace
         self._agents: defaultdict[str, _Agent] = defaultdict(_Agent)
         for name, steps in script.items():
@@ -51,13 +56,15 @@ class Model:
 
     def answer(self, path: str, body: Json) -> Response:
         name = self._speaker(path, body)
-        self.transcript.add(Request(name, path, body, self._wire.pictures(body), time.monotonic()))
+        request = Request(name, path, body, self._wire.pictures(body), time.monotonic())
+        self.transcript.add(request)
         if name is None:
             return self._wire.reply(path, body, "ok", [])
         agent = self._agents[name]
         with agent.lock:
             # A host that retries a request must not move the script on.
             if agent.last is None or agent.last[0] != body:
+                self._repeat_refused_call(agent, request)
                 agent.last = body, self._play(name, agent, path, body)
             return agent.last[1]
 
@@ -68,6 +75,14 @@ class Model:
         # A forked subagent has its parent's prompt too, before its own.
         names = _MARKER.findall(said)
         return names[-1] if names else None
+
+    def _repeat_refused_call(self, agent: _Agent, request: Request) -> None:
+        """Hosts do not wait for an MCP server to start, and a script cannot know when it has."""
+        refusals = sum(map(request.text.count, self._not_ready_texts))
+        if agent.tool and agent.refusals < refusals < _MOST_REFUSALS:
+            agent.steps.appendleft(agent.tool)
+            time.sleep(_AFTER_REFUSAL)
+        agent.tool, agent.refusals = None, refusals
 
     def _play(self, name: str, agent: _Agent, path: str, body: Json) -> Response:
         try:
@@ -106,6 +121,7 @@ class Model:
             case Shell(command, meanwhile) if meanwhile:
                 return [call("shell", command=f"{self._pause_for(meanwhile)}; {command}")]
             case Tool(name, arguments):
+                agent.tool = action
                 return [call("mcp", tool=name, arguments=arguments)]
             case Read(uri):
                 return [call("resource", uri=uri)]

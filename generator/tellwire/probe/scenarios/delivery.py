@@ -16,7 +16,7 @@ _FEATURES = ("subagent-isolation", "mcp-identity", "pictures", "stop-continuatio
 _INBOX = "agent-bundle://notices/inbox"
 _SIGNAL_LIMIT = 30
 _PICTURE = base64.b64decode(
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4/58BAAT/Af9jgNErAAAAAElFTkSuQmCC"
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4/58BAAT/Af9dfQKHAAAAAElFTkSuQmCC"
 )
 
 # One broken event swallows what it claims, so no claim rests on a single moment.
