@@ -1,6 +1,7 @@
 """The pages say what the tables say, and table text stays text."""
 
 import html
+import json
 import re
 
 import markdown
@@ -65,6 +66,19 @@ def test_the_matrix_has_every_section_of_the_source_page(pages):
     assert "its bundle wires none" in found["amp"]
 
 
+def test_the_matrix_shows_each_cell_of_matrix_json(pages, tmp_path):
+    page = pages(pins=SOURCE_PINS)["matrix"]
+    hosts = json.loads((tmp_path / "generated/docs/matrix.json").read_text())["hosts"]
+    found = re.findall(r'\[([^\]]+)\]\(hosts/(\w+)\.md#([\w-]+) "(.*?)"\)', page)
+    assert len(found) == 30
+    for words, host, channel, title in found:
+        cell = hosts[host]["channels"][channel]
+        assert title.split(", ") == [word for word in (cell["state"], cell["basis"]) if word]
+        symbol = {"supported": "✓", "unavailable": "✗", "undeclared": "—"}[cell["state"]]
+        assert words[0] == ("⚠" if cell["basis"] == "disputed" else symbol)
+        assert all(word in words for word in (cell["ceiling"], cell["basis"]) if word)
+
+
 def test_hosts_that_share_a_reason_share_a_row(pages):
     starts = [row[:2] for row in rows(pages(pins=SOURCE_PINS)["matrix"])]
     for channel in ("mcp-inbox", "mcp-resource-updated", "directed-push", "host-toast"):
@@ -90,7 +104,7 @@ def test_sentences_follow_the_settings(pages):
     found = pages(built_in_table("cursor"), settings=chosen)
     assert "stays open for 90 minutes" in found["matrix"]
     assert "no server offers `resources/subscribe`" in found["matrix"]
-    assert ["next-event", "public"] in rows(found["matrix"])
+    assert ["next-event", "—", "—", "cursor"] in rows(found["matrix"])
     assert "wires `mcp-inbox`." in found["cursor"]
 
 
@@ -118,7 +132,7 @@ def test_table_text_stays_text_on_every_page(pages, tellwire, tmp_path, dialect)
             "hooks identity conversation": [text.replace(".", "")],
             "hooks events begin context field": text.replace(".", ""),
             "hooks subagent-tool": text,
-            "install": {"add": [["acme", f"x {text}"]], "user-steps": [text]},
+            "install": {"add": [["acme", f"x {text}"]], "remove": [["x"]], "user-steps": [text]},
         }.items():
             changed(table, where, value)
         seen = made_up_observation(

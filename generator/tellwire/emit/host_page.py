@@ -31,7 +31,7 @@ class Version:
 def view(project: Project, table: Table) -> dict[str, object]:
     seen = project.observation(table)
     arrivals, caps = (seen.events, seen.caps) if seen else ({}, {})
-    names = {"plugin": project.settings.name, "bundle": f"generated/{table.host}"}
+    names = {"plugin": project.settings.name, "bundle": "BUNDLE"}
     hook_paths = table.hooks.identity if table.hooks else {}
     mcp_paths = table.mcp.identity if table.mcp else {}
     return {
@@ -47,6 +47,7 @@ def view(project: Project, table: Table) -> dict[str, object]:
             EventRow(event, arrivals.get(name), caps.get(name))
             for name, event in table.events.items()
         ],
+        "context_fields": _context_fields(table),
         "axes": {
             axis: (hook_paths.get(axis, ()), mcp_paths.get(axis, ()))
             for axis in _AXES
@@ -54,6 +55,14 @@ def view(project: Project, table: Table) -> dict[str, object]:
         },
         "history": _history(project, table.host),
     }
+
+
+def _context_fields(table: Table) -> dict[str, list[str]]:
+    fields: dict[str, list[str]] = {}
+    for name, event in table.events.items():
+        if event.context:
+            fields.setdefault(event.context.field, []).append(name)
+    return fields
 
 
 def _history(project: Project, host: str) -> list[Version]:

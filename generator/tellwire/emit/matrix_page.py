@@ -7,6 +7,33 @@ from tellwire.core.config import HOUR, MIB, Retention
 from tellwire.emit.matrix import Cell, cells
 from tellwire.tables.model import CHANNELS, Evidence, Table
 from tellwire.tables.project import Project
+from tellwire.tables.settings import SENSITIVITIES
+
+# For each channel, a few words for its column and a line on what it carries.
+_CHANNELS = {
+    "current-response": (
+        "in the same call",
+        "What a caller posted to itself during a tool call or event, on the hook response that "
+        "closes it",
+    ),
+    "next-event": (
+        "on the next hook",
+        "Any other notice, on the caller's next hook event that carries context",
+    ),
+    "mcp-inbox": (
+        "on a tool result",
+        "Unread notices on MCP tool results, through `drain`, and in the inbox resource",
+    ),
+    "mcp-resource-updated": (
+        "to a subscriber",
+        "The inbox's URI, to a subscriber, once for each notice that becomes eligible",
+    ),
+    "directed-push": (
+        "wakes the agent",
+        "A fixed sentence that starts an idle agent's turn; the notice follows by another channel",
+    ),
+    "host-toast": ("to the person", "One line for the person, for warnings and errors"),
+}
 
 
 @dataclass(frozen=True)
@@ -25,7 +52,15 @@ def view(project: Project) -> dict[str, object]:
     return {
         "settings": project.settings,
         "tables": tables,
-        "rows": rows,
+        "channels": {name: _CHANNELS[name] for name in CHANNELS},
+        "ceilings": {
+            name: [
+                [cell.table.host for cell in row if cell.ceiling == ceiling]
+                for ceiling in reversed(SENSITIVITIES)
+            ]
+            for name, row in rows.items()
+        },
+        "verdict": _verdict,
         "by_host": list(zip(tables, columns, strict=True)),
         "ceiling_evidence": _reasons(cell for cell in every_cell if cell.channel.supported),
         "unavailable": _reasons(cell for cell in every_cell if not cell.channel.supported),
@@ -47,6 +82,12 @@ def view(project: Project) -> dict[str, object]:
             "journal_mib": retention.journal_bytes // MIB,
         },
     }
+
+
+def _verdict(cell: Cell) -> str:
+    symbol = {"supported": "✓", "unavailable": "✗", "undeclared": "—"}[cell.channel.state]
+    word = cell.ceiling or ("no" if cell.channel.state == "unavailable" else "")
+    return f"{'⚠' if cell.basis == 'disputed' else symbol}\N{NO-BREAK SPACE}{word}".rstrip()
 
 
 def _hosts(tables: list[Table], test: Callable[[Table], object]) -> list[str]:

@@ -40,6 +40,6 @@ def _requirement(source: str) -> str:
     if is_path and _PATH.fullmatch(source) and ".." not in path.parts:
         return f"./{path}[docs]" if path.parts else ".[docs]"
     raise TellwireError(
-        f"CI cannot install Tellwire from {source[:80]!r}; give a git+https:// URL, the https:// URL "
-        "of a wheel, or the relative path of a wheel in the project"
+        f"CI cannot install Tellwire from {source[:80]!r}; give a git+https:// URL, "
+        "the https:// URL of a wheel, or the relative path of a wheel in the project"
     )

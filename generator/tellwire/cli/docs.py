@@ -1,0 +1,61 @@
+"""`tellwire docs`."""
+
+import os
+import signal
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tellwire.cli.options import current_project
+from tellwire.cli.report import report_error
+
+if TYPE_CHECKING:
+    from tellwire.tables.project import Project
+
+docs = typer.Typer(no_args_is_help=True, help="Build or serve the documentation site.")
+
+
+@docs.command()
+def build(
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to write, in place of site/.")
+    ] = None,
+    site_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Where it will be published, in place of `site-url`."),
+    ] = None,
+) -> None:
+    """Build the matrix, the host pages, the reference and docs/ into one static site."""
+    from tellwire.site import building
+
+    project = _published_at(site_url) if site_url else current_project()
+    out = out or project.root / "site"
+    print(f"{os.path.relpath(out)}: {building.build(project, out)} pages.")
+
+
+@docs.command()
+def serve(
+    port: Annotated[
+        int, typer.Option(min=1, max=65535, metavar="PORT", help="The port on 127.0.0.1.")
+    ] = 8000,
+) -> None:
+    """Preview the site, and rebuild it when a page, a table or a setting changes."""
+    from tellwire.site import building
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        building.serve(lambda: _published_at(f"http://127.0.0.1:{port}/"), port, report_error)
+
+
+def _published_at(url: str) -> "Project":
+    from tellwire.tables.settings import KEYS
+
+    try:
+        KEYS["site-url"].parse(url)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--site-url") from None
+    project = current_project()
+    return replace(project, settings=replace(project.settings, site_url=url))

@@ -1,0 +1,103 @@
+"""Reference pages, each made from the definitions that the program itself runs on.
+
+`python -m tellwire.site.reference` refreshes the copies in docs/reference/.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from tellwire.cli.app import build_app
+from tellwire.core.extension import ExtensionError
+from tellwire.emit.markdown import code
+from tellwire.emit.templating import render
+from tellwire.serve.author_tools import author_tools
+from tellwire.serve.notice_tools import definitions
+from tellwire.serve.tool import Tool
+from tellwire.site.markdown import prose
+from tellwire.site.schema_fields import fields, sections
+from tellwire.tables.load import load_project
+from tellwire.tables.packaged import CAPABILITIES
+from tellwire.tables.project import Project
+from tellwire.tables.settings import KEYS
+
+FOLDER = "docs/reference/"
+
+
+def files(project: Project) -> dict[str, str]:
+    schema = json.loads((CAPABILITIES / "table.schema.json").read_text(encoding="utf-8"))
+    views: dict[str, dict[str, object]] = {
+        "commands": {"commands": list(_commands(typer.main.get_command(build_app()), []))},
+        "mcp-tools": {"tools": [_tool(tool) for tool in (*_own_tools(project), *definitions())]},
+        "settings": {"keys": KEYS},
+        "table-schema": {"schema": schema, "sections": sections(schema)},
+    }
+    return {
+        f"{FOLDER}{name}.md": render(f"site/{name}.md.j2", **view, prose=prose)
+        for name, view in views.items()
+    }
+
+
+def _commands(group: Any, words: list[str]) -> Iterator[dict[str, object]]:
+    for name, command in group.commands.items():
+        if command.hidden:
+            continue
+        if hasattr(command, "commands"):
+            yield from _commands(command, [*words, name])
+            continue
+        shown = [param for param in command.params if not getattr(param, "hidden", False)]
+        arguments = [_value(param) for param in shown if param.param_type_name == "argument"]
+        options = ["[OPTIONS]"] if len(shown) > len(arguments) else []
+        yield {
+            "name": " ".join([*words, name]),
+            "usage": " ".join(["tellwire", *words, name, *arguments, *options]),
+            "help": (command.help or command.short_help).split("\n\n"),
+            "params": [(_spelling(param), _meaning(param)) for param in shown],
+        }
+
+
+def _value(param: Any) -> str:
+    return str(param.metavar or param.name.upper())
+
+
+def _spelling(param: Any) -> str:
+    if param.param_type_name == "argument":
+        return code(_value(param))
+    value = "" if param.is_flag else f" {_value(param)}"
+    return ", ".join(code(option + value) for option in (*param.opts, *param.secondary_opts))
+
+
+def _meaning(param: Any) -> str:
+    notes = [prose(param.help or "")]
+    if param.multiple:
+        notes.append("May be repeated.")
+    if param.default:
+        notes.append(f"Default: {code(param.default)}.")
+    return " ".join(notes).strip()
+
+
+def _own_tools(project: Project) -> Iterator[Tool]:
+    path = project.settings.extension
+    for tool in author_tools(str(path)) if path else ():
+        if isinstance(tool, ExtensionError):
+            raise tool
+        yield tool
+
+
+def _tool(tool: Tool) -> dict[str, object]:
+    return {
+        "name": tool.name,
+        "description": (tool.description or "").split("\n\n"),
+        "hints": [name for name, holds in tool.annotations.items() if holds],
+        "arguments": fields(tool.input_schema, tool.input_schema),
+    }
+
+
+if __name__ == "__main__":
+    here = load_project(Path.cwd())
+    (here.root / FOLDER).mkdir(parents=True, exist_ok=True)
+    for path, text in files(here).items():
+        (here.root / path).write_bytes(text.encode())

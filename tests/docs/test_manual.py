@@ -1,0 +1,140 @@
+"""Runs the manual. A fence's opening line says what is done with it:
+
+sh test        is run, in order with the page's others, in an empty git work tree
+LANG file=PATH is written to PATH there
+text output    has lines that the block before it must print; ... stands for anything
+sh             needs a host or a server, so its tellwire commands are only parsed
+"""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import markdown
+import pytest
+import typer
+from markdown_it import MarkdownIt
+
+from tellwire.cli.app import build_app
+from tellwire.site import reference
+from tellwire.site.markdown import for_site, linked_files
+from tellwire.tables.load import load_project
+
+ROOT = Path(__file__).parents[2]
+MANUAL = sorted(ROOT.glob("docs/*.md"))
+# Nothing else is on PATH, so no page can reach a host that this machine has.
+TOOLS = "sh git cat cp mv rm ls mkdir grep sed head tail printf sleep env dirname touch wc"
+GITHUB = MarkdownIt().enable("table")
+
+
+def fences(page):
+    found = GITHUB.parse(page.read_text(encoding="utf-8"))
+    return [(token.info.split(), token.content) for token in found if token.type == "fence"]
+
+
+def script_and_output(page):
+    """One script for the page, and the lines expected of each block. NUL parts their outputs."""
+    script, expected = [], []
+    for info, code in fences(page):
+        if info[1:] == ["test"]:
+            script += [code, r"printf '\0'"]
+            expected.append([])
+        elif info[1:] == ["output"]:
+            expected[-1] += filter(str.strip, code.splitlines())
+        elif info[1:] and info[1].startswith("file="):
+            path = Path(info[1].removeprefix("file="))
+            script.append(f"mkdir -p {path.parent}; printf %s {shlex.quote(code)} > {path}")
+        else:
+            assert not info[1:], f"{page.name}: no such kind of fence: {info}"
+    return "\n".join(script), expected
+
+
+def run_page(page, folder):
+    script, expected = script_and_output(page)
+    tools, work = folder / "bin", folder / "project"
+    tools.mkdir()
+    for tool in TOOLS.split():
+        (tools / tool).symlink_to(shutil.which(tool))
+    (tools / "tellwire").symlink_to(Path(sysconfig.get_path("scripts"), "tellwire"))
+    (tools / "python").write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+    (tools / "python").chmod(0o755)
+    env = {"PATH": str(tools), "HOME": str(folder), "LANG": "C.UTF-8"}
+    subprocess.run(["git", "init", "-q", work], env=env, check=True)
+    done = subprocess.run(
+        ["sh", "-ec", f"exec 2>&1\n{script}"],
+        cwd=work,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+    )
+    outputs = done.stdout.split("\0")
+    assert done.returncode == 0, f"test block {len(outputs)} failed:\n{outputs[-1]}"
+    for lines, output in zip(expected, outputs, strict=False):
+        for line in lines:
+            pattern = ".*".join(map(re.escape, line.strip().split("...")))
+            assert re.search(pattern, output), f"{line!r} is not in:\n{output}"
+
+
+RUNNABLE = [page for page in [ROOT / "README.md", *MANUAL] if "```sh test" in page.read_text()]
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+def test_a_pages_commands_run_and_print_what_it_says(page, tmp_path):
+    run_page(page, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "fault", ["```sh test\nfalse\ntrue\n```", "```sh test\necho a\n```\n```text output\nb\n```"]
+)
+def test_a_wrong_page_fails(fault, tmp_path):
+    (tmp_path / "page.md").write_text(fault)
+    with pytest.raises(AssertionError):
+        run_page(tmp_path / "page.md", tmp_path)
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *MANUAL], ids=lambda page: page.name)
+def test_every_command_and_option_on_a_page_exists(page):
+    program = typer.main.get_command(build_app())
+    shell = "\n".join(code for info, code in fences(page) if info[:1] == ["sh"])
+    lines = re.findall(r"(?:^|[|&(] *)(?:\w+=\S+ +)*tellwire (.+)", shell.replace("\\\n", ""), re.M)
+    lines += re.findall(r"`tellwire ([^`]+)`", page.read_text(encoding="utf-8"))
+    for line in lines:
+        words = re.split(r"[|&;#)]", re.sub(r"\"[^\"]*\"|'[^']*'", "TEXT", line))[0].split()
+        command = program
+        while hasattr(command, "commands") and words and words[0][0].islower():
+            if words[0] == "run-bundle":
+                break
+            assert words[0] in command.commands, line
+            command = command.commands[words.pop(0)]
+        known = {name for param in command.params for name in param.opts + param.secondary_opts}
+        used = {word.partition("=")[0] for word in words if re.match("--?[a-z]", word)}
+        assert used <= known | {"--help"}, line
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_a_page_has_the_same_structure_on_the_site_as_on_github(page):
+    def structure(rendered):
+        return re.findall(r"<(h\d|[uo]l|li|table|tr|td|pre|blockquote)\b", rendered)
+
+    text = page.read_text(encoding="utf-8")
+    on_site = for_site(text, "page.md", lambda path: path)
+    rendered = markdown.markdown(on_site, extensions=["tables", "pymdownx.superfences"])
+    assert structure(rendered) == structure(GITHUB.render(text))
+
+
+def test_the_contents_page_links_every_page():
+    linked = linked_files((ROOT / "docs/index.md").read_text(encoding="utf-8"), "docs/index.md")
+    pages = {page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")}
+    assert pages - {*linked} == {"docs/index.md"}
+
+
+def test_the_committed_reference_is_current():
+    for path, text in reference.files(load_project(ROOT)).items():
+        committed = (ROOT / path).read_text(encoding="utf-8")
+        assert committed == text, "run: .venv/bin/python -m tellwire.site.reference"

@@ -1,0 +1,137 @@
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tellwire.core.errors import TellwireError
+from tellwire.site import workflows
+
+ROOT = Path(__file__).parents[2]
+ACTION = ".github/actions/setup-tellwire/action.yml"
+JOBS = {
+    f"{file.stem}/{name}": job
+    for file in ROOT.glob(".github/workflows/*.yml")
+    for name, job in yaml.safe_load(file.read_bytes())["jobs"].items()
+}
+
+HOSTS = {"lossy": {"probed": {}}, "newer": {"probed": {}}, "unprobed": {"probed": None}}
+FAKE_TELLWIRE = f"""
+case "$1 $2" in
+  "matrix --json") echo '{json.dumps({"hosts": HOSTS})}' ;;
+  "bump lossy") exit 1 ;;
+  "bump newer") mkdir capabilities; echo 2 | tee capabilities/pins.json > evil.py; echo gained ;;
+  *) exit 2 ;;
+esac
+"""
+
+
+def test_this_repository_has_the_workflows_that_an_author_gets():
+    for path, text in workflows.files(".").items():
+        assert (ROOT / path).read_text(encoding="utf-8") == text
+
+
+@pytest.mark.parametrize(
+    ("source", "requirement"),
+    [
+        ("git+https://example.com/t@v1", "tellwire[docs] @ git+https://example.com/t@v1"),
+        ("git+ssh://git@example.com/t", "tellwire[docs] @ git+ssh://git@example.com/t"),
+        ("tellwire @ https://example.com/t.whl", "tellwire[docs] @ https://example.com/t.whl"),
+        ("t.whl", "./t.whl[docs]"),
+        ("./my vendor/t.whl", "./my vendor/t.whl[docs]"),
+        ("--pre/t.whl", "./--pre/t.whl[docs]"),
+    ],
+)
+def test_the_source_becomes_a_requirement(source, requirement):
+    action = yaml.safe_load(workflows.files(source)[ACTION])
+    assert action["runs"]["steps"][-1]["env"] == {"TELLWIRE_SOURCE": requirement}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "",
+        "tellwire",
+        "tellwire==0.1.0",
+        "tellwire[docs]",
+        "/home/me/t.whl",
+        "../t.whl",
+        "http://example.com/t.whl",
+        "https://me:word@example.com/t.whl",
+        "https://example.com/${{ github.token }}",
+        "a/t.whl\nrun: x",
+    ],
+)
+def test_a_source_that_ci_cannot_safely_use_is_refused(source):
+    with pytest.raises(TellwireError):
+        workflows.files(source)
+
+
+def test_only_jobs_that_run_nothing_of_the_projects_can_write():
+    writers = {name for name, job in JOBS.items() if "write" in job["permissions"].values()}
+    assert writers == {"pages/deploy", "bump/propose"}
+    for name, job in JOBS.items():
+        for step in job["steps"]:
+            assert "${{" not in step.get("run", ""), name
+            if name in writers:
+                assert not step.get("uses", "").startswith("./")
+                assert "tellwire " not in step.get("run", "")
+            elif step.get("uses", "").startswith("actions/checkout"):
+                assert step["with"]["persist-credentials"] is False
+
+
+@pytest.mark.node
+def test_actionlint_passes_here_and_in_an_authors_project(tmp_path):
+    for path, text in workflows.files("git+https://example.com/t@v1").items():
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_text(text)
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    for project in (ROOT, tmp_path):
+        subprocess.run(["actionlint"], cwd=project, check=True)
+
+
+@pytest.mark.skipif(
+    not shutil.which("jq"), reason="the script uses jq, as GitHub's runners have it"
+)
+def test_the_bump_scripts_propose_what_moved_and_only_that(tmp_path):
+    for name, body in {"tellwire": FAKE_TELLWIRE, "gh": 'echo "$*" >> "$HOME/gh.log"'}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "GITHUB_OUTPUT": str(tmp_path / "output")}
+    env |= {"HOME": str(tmp_path), "RUNNER_TEMP": str(tmp_path)}
+
+    def bash(script, folder="."):
+        command = ["bash", "-eo", "pipefail", "-c", script]
+        return subprocess.run(
+            command, cwd=tmp_path / folder, env=env, capture_output=True, text=True
+        )
+
+    def script_of(job):
+        return next(step["run"] for step in JOBS[job]["steps"] if step.get("shell"))
+
+    bash(
+        "git init -q origin; git -C origin -c user.name=t -c user.email=t@example.com commit "
+        "--allow-empty -m start; git clone origin first; git clone origin second"
+    ).check_returncode()
+    assert bash(script_of("bump/bump"), "first").returncode == 1
+    assert (tmp_path / "output").read_text() == "changed=true\n"
+    body = (tmp_path / "bump/body.md").read_text()
+    assert body == "**lossy was not bumped.** The workflow's log says why.\n\ngained\n\n"
+
+    bash(script_of("bump/propose"), "second").check_returncode()
+    assert bash("git ls-tree -r --name-only tellwire/bump", "origin").stdout.split() == [
+        "capabilities/pins.json"
+    ]
+    assert "pr create --head tellwire/bump" in (tmp_path / "gh.log").read_text()
+
+
+def test_the_pre_commit_hook_fails_on_drift(tellwire, tmp_path):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
+    program, *arguments = hook["entry"].split()
+    assert (program, hook["pass_filenames"]) == ("tellwire", False)
+    assert tellwire("generate").code == tellwire(*arguments).code == 0
+    (tmp_path / "generated/docs/matrix.md").unlink()
+    assert tellwire(*arguments).code == 1
