@@ -29,4 +29,4 @@ def test_quick_commands_import_nothing_heavy(arguments, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"jinja2", "jsonschema", "mcp", "rich"}
+    assert not imported & {"jinja2", "jsonschema", "mcp", "pydantic", "rich"}
