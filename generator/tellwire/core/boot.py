@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -50,12 +51,18 @@ def from_path(argv: list[str]) -> int:
         return DOES_NOT_FIT
     if len(argv) == 1:
         return 0
-    script = argv[1]
-    if os.path.basename(script) != "adapter.py":
+    script, is_hook = argv[1], argv[2:3] == ["hook"]
+    if is_hook:
+        # Collecting garbage, and later tearing down, would be a tenth of a hook's short life.
+        gc.disable()
+    elif os.path.basename(script) != "adapter.py":
         enable_site_packages()
     module = sys.modules["tellwire_bundle"] = type(sys)("tellwire_bundle")
     module.__file__ = script
     # Compiled by hand, so that no __pycache__ appears in a bundle.
     with open(script, "rb") as file:
         exec(compile(file.read(), script, "exec", dont_inherit=True), vars(module))
-    return module.main(argv[2:]) or 0
+    status: int = module.main(argv[2:]) or 0
+    if is_hook and "tellwire.core.extension" not in sys.modules:
+        os._exit(status)
+    return status

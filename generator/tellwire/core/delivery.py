@@ -6,6 +6,7 @@ from tellwire.core import block, inbox, repeats, settling
 from tellwire.core.block import DEFAULT_CAP, Cap
 from tellwire.core.callers import Caller
 from tellwire.core.config import MIB, SECOND
+from tellwire.core.errors import TellwireError
 from tellwire.core.inbox import Channel
 from tellwire.core.ledger import Ledger
 from tellwire.core.repeats import Line
@@ -85,7 +86,7 @@ class Delivery:
             pictures, names = self._pictures(line, content, inline_pictures)
             text = whole = block.render(line, content, names, now)
             waiting = self.waiting - len(line.rows)
-            overflow = f"overflow-{self._until}-{len(self.pictures)}.txt"
+            overflow = f"overflow-{self._until}.txt"
             if cap.measure(whole) >= room(waiting):
                 path = self._ledger.files.path(line.row.number, overflow)
                 text = block.render_overflow(line, content, path, now)
@@ -94,8 +95,10 @@ class Delivery:
             too_many_pictures = picture_bytes > _MOST_PICTURE_BYTES or (
                 inline_pictures and len(self.pictures) + len(pictures) > _MOST_PICTURES
             )
-            if used > room(waiting) or (texts and too_many_pictures):
+            if texts and (used > room(waiting) or too_many_pictures):
                 break
+            if used > room(waiting):
+                raise TellwireError(f"a cap of {cap.size} has no room to name an overflow file")
             if text is not whole:
                 self._ledger.files.write(
                     line.row.number, overflow, block.frame([whole], 0).encode()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib.util
 import os
 import sys
@@ -101,6 +102,7 @@ def _finish(result: Any) -> Any:
 
 def _execute(path: str) -> dict[str, Any]:
     boot.enable_site_packages()
+    gc.enable()
     spec = importlib.util.spec_from_file_location(MODULE_NAME, path)
     if spec is None:
         raise ImportError("its name must end in .py")

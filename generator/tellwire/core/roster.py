@@ -158,8 +158,8 @@ def _made_up_name(ledger: Ledger, caller: Caller) -> str:
 
     attempt = 0
     while True:
-        code = crc32(f"{caller.conversation}{attempt}".encode())
-        name = f"{caller.host}-{f'{code:08x}'[: 4 + attempt // 4]}"
+        digits = format(crc32(f"{caller.conversation}{attempt}".encode()), "08x")
+        name = f"{caller.host}-{digits[: 4 + attempt // 4]}"
         if not ledger.agents.named(name):
             return name
         attempt += 1

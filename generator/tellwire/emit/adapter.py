@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from tellwire.emit import launcher
+from tellwire.emit.plugin_call import plugin_call
 from tellwire.emit.responses import response
 from tellwire.emit.templating import render
 from tellwire.tables.bundle import Bundle
@@ -52,6 +53,8 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
         event.name: changed for event in bundle.events if (changed := _overrides(event, variables))
     }
     observation = _observation(hooks, axes)
+    # A module that only adds tools is the server's business, and would slow every hook.
+    has_extension = bool(bundle.extension and (bundle.handled or bundle.extension.authorizes))
     shapes: Code = {}
     events = {event.name: _event(event, shapes) for event in bundle.events}
     imports = ["Event", "Host", "Observation", *["Wake"] * bool(bundle.wake), "text"]
@@ -61,7 +64,9 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
         table_file=bundle.table.file_name,
         imports=imports + ["value"] * any("value(payload" in c for c in observation.values()),
         has_cap=any("cap" in arguments for arguments in events.values()),
-        plugin=_plugin(bundle),
+        plugin=plugin_call(bundle, with_extension=has_extension, posts=has_extension),
+        has_extension=has_extension,
+        has_retention=bundle.settings.retention is not None,
         foreign_keys=hooks.foreign_keys,
         variables=variables,
         overrides=overrides,
@@ -120,22 +125,6 @@ def _shape(event: Event, output: Output) -> str:
         for path, value in output.constants.items()
     }
     return ascii(response(output.field, _Name("message"), constants))
-
-
-def _plugin(bundle: Bundle) -> dict[str, object]:
-    settings = bundle.settings
-    code = {"name": ascii(settings.name)}
-    if not settings.durable:
-        code["state"] = ascii(settings.state)
-    if settings.retention:
-        values = ", ".join(f"{name}={value}" for name, value in vars(settings.retention).items())
-        code["retention"] = f"Retention({values})"
-    # A module that only adds tools is the server's business, and would slow every hook.
-    if bundle.extension and (bundle.handled or "authorize" in bundle.extension.source):
-        code["extension"] = 'os.path.join(os.path.dirname(__file__), "extension.py")'
-        code["silent_hosts"] = ascii(bundle.silent_hosts)
-        code["max_sensitivity"] = ascii(settings.max_sensitivity)
-    return {"arguments": code, "retention": "retention" in code, "extension": "extension" in code}
 
 
 def _description(bundle: Bundle, hooks: Hooks) -> Code:

@@ -168,8 +168,8 @@ def _inode(path: str) -> int:
 
 
 def _code(error: BaseException) -> int:
-    code: int = getattr(error, "sqlite_errorcode", 0)
-    return code & 0xFF
+    extended: int = getattr(error, "sqlite_errorcode", 0)
+    return extended & 0xFF
 
 
 def _cause(error: sqlite3.Error | OSError) -> str:

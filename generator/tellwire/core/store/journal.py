@@ -23,6 +23,10 @@ class Journal:
             [len(entry), entry],
         )
 
+    def position(self) -> int:
+        """Grows with every change, whichever process made it."""
+        return int(self._db.value("SELECT max(position) FROM journal") or 0)
+
     def entries(self) -> list[dict[str, Any]]:
         found = self._db.query("SELECT entry FROM journal ORDER BY position")
         return [json.loads(entry) for (entry,) in found]

@@ -87,8 +87,9 @@ class Notices:
         return bool(self._db.query("SELECT 1 FROM notices WHERE closes_ms IS NOT NULL LIMIT 1"))
 
     def count_open(self, workspace: str) -> int:
-        sql = "SELECT count(*) FROM notices WHERE workspace = ? AND closes_ms IS NOT NULL"
-        return int(self._db.value(sql, [workspace]))
+        """Kept as a running count: counting 10,000 rows would double the cost of a post."""
+        sql = "SELECT open_rows FROM workspaces WHERE workspace = ?"
+        return int(self._db.value(sql, [workspace]) or 0)
 
     def content(self, row: Row) -> Content:
         stored = self._db.value("SELECT content FROM notices WHERE number = ?", [row.number])
@@ -101,6 +102,7 @@ class Notices:
             f"INSERT INTO notices ({','.join(columns)}) VALUES ({slots(values)})", values
         )
         number = int(self._db.value("SELECT last_insert_rowid()"))
+        self._count(number, +1)
         for recipient in audience:
             self._db.change(
                 "INSERT INTO addresses VALUES (?, ?)", [recipients.address(recipient), number]
@@ -129,6 +131,7 @@ class Notices:
 
     def settle(self, row: Row, state: str, now: int) -> None:
         self.update(row.number, state=state, closes_ms=None, settled_ms=now)
+        self._count(row.number, -1)
         for recipient in row.audience:
             self._db.change(
                 "DELETE FROM addresses WHERE address = ? AND notice = ?",
@@ -172,6 +175,15 @@ class Notices:
             self._db.change("DELETE FROM receipts WHERE notice = ?", values)
             self._db.change("DELETE FROM claims WHERE notice = ?", values)
         return [number for (number,) in found]
+
+    def _count(self, number: int, step: int) -> None:
+        self._db.change(
+            """INSERT INTO workspaces SELECT workspace, ?2 FROM notices WHERE number = ?1
+            ON CONFLICT (workspace) DO UPDATE SET open_rows = open_rows + ?2""",
+            [number, step],
+        )
+        if step < 0:
+            self._db.change("DELETE FROM workspaces WHERE open_rows = 0")
 
     def _select(self, condition: str, values: Sequence[object]) -> list[Row]:
         return [Row(columns) for columns in self._db.query(f"{_ROWS} WHERE {condition}", values)]

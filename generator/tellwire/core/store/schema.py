@@ -24,6 +24,7 @@ _STEPS = (
     CREATE INDEX open_by_key ON notices (workspace, hashed_key, family) WHERE closes_ms IS NOT NULL;
     CREATE INDEX settled_by_time ON notices (settled_ms) WHERE settled_ms IS NOT NULL;
 
+    CREATE TABLE workspaces (workspace TEXT PRIMARY KEY, open_rows INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE addresses (
         address TEXT, notice INTEGER, PRIMARY KEY (address, notice)) WITHOUT ROWID;
     CREATE TABLE debts (notice INTEGER, owed_to TEXT, PRIMARY KEY (notice, owed_to)) WITHOUT ROWID;

@@ -1,0 +1,142 @@
+"""What a hook costs on each tool call, beside `python -c pass`, in one run.
+
+    python benchmarks/hooks.py
+
+Each case runs the command that the Claude Code bundle declares, through `sh -c`, on a captured
+payload. Cases take turns, so that a busy machine slows them all alike. Exits 1 on a missed target.
+"""
+
+import compileall
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tellwire import notices
+from tellwire._session import open_ledger
+from tellwire.core.boot import record_runtime
+
+ROUNDS = 200
+REPOSITORY = Path(__file__).resolve().parents[1]
+BUNDLE = REPOSITORY / "generated/claude"
+# A child's peak memory starts at its parent's, so the parent that measures it must be small.
+PEAK_KIB = (
+    "import os, sys; os.spawnvp(os.P_WAIT, 'sh', ['sh', '-c', sys.argv[1]]); import resource;"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
+)
+
+
+class Case:
+    def __init__(
+        self,
+        folder: Path,
+        target: float,
+        *,
+        event: str = "PostToolUse",
+        others: int = 0,
+        delivers: bool = False,
+        installed: bool = True,
+    ) -> None:
+        self.target = target
+        self.delivers = delivers
+        self.times: list[float] = []
+        self.state = tempfile.mkdtemp(dir=folder)
+        self.environment = {
+            "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
+            "CLAUDE_PLUGIN_ROOT": str(BUNDLE),
+            "TELLWIRE_STATE_DIR": self.state,
+        }
+        hooks = json.loads((BUNDLE / "hooks/hooks.json").read_bytes())["hooks"]
+        self.command = hooks[event][0]["hooks"][0]["command"]
+        payload = captured(f"hook.{event}.root.Bash") | {"cwd": str(folder)}
+        self.payload = json.dumps(payload).encode()
+        self.conversation = payload["session_id"]
+        os.environ["TELLWIRE_STATE_DIR"] = self.state
+        if installed:
+            record_runtime("tellwire")
+        for number in range(others):
+            self.post(f"for another agent {number}", f"other-{number % 100}")
+        self.run(hooks["SessionStart"][0]["hooks"][0]["command"])
+
+    def post(self, template: str, conversation: str) -> None:
+        os.environ["TELLWIRE_STATE_DIR"] = self.state
+        notices.post(template, {"job": "lint"}, audience=[f"conversation:{conversation}"])
+
+    def prepare(self) -> None:
+        os.environ["TELLWIRE_STATE_DIR"] = self.state
+        if self.delivers:
+            self.post("build failed", self.conversation)
+        # The worst case for a hook: it is the only process that has the ledger open.
+        open_ledger(None).close()
+
+    def run(self, command: str, prefix: tuple[str, ...] = ("sh", "-c")) -> tuple[bytes, bytes]:
+        done = subprocess.run(
+            [*prefix, command], input=self.payload, env=self.environment, capture_output=True
+        )
+        return done.stdout, done.stderr
+
+    def measure(self) -> None:
+        self.prepare()
+        start = time.perf_counter()
+        output, errors = self.run(self.command)
+        self.times.append(time.perf_counter() - start)
+        if errors or (b"build failed" in output) != self.delivers:
+            sys.exit(f"the hook did not do its work: {output!r} {errors!r}")
+
+    def peak_mb(self) -> float:
+        self.prepare()
+        return int(self.run(self.command, (sys.executable, "-I", "-S", "-c", PEAK_KIB))[1]) / 1024
+
+
+def captured(case: str) -> dict[str, str]:
+    lines = (REPOSITORY / "tests/payloads/claude-2.1.358.jsonl").read_text().splitlines()
+    return next(entry["message"] for entry in map(json.loads, lines) if entry["case"] == case)
+
+
+def main(folder: Path) -> bool:
+    os.chdir(folder)
+    # An installed package has its bytecode, which a checkout may lack.
+    compileall.compile_dir(REPOSITORY / "generator", quiet=1)
+    cases = {
+        "nothing open, after a tool": Case(folder, 0.35),
+        "nothing open, before a tool": Case(folder, 0.35, event="PreToolUse"),
+        "10 open for others": Case(folder, 3, others=10),
+        "10,000 open for others": Case(folder, 3, others=10_000),
+        "10 open, delivers one": Case(folder, 3, others=10, delivers=True),
+        "9,999 open, delivers one": Case(folder, 3, others=9_999, delivers=True),
+        "10 open, runtime from PATH": Case(folder, 3, others=10, installed=False),
+        "delivers one, runtime from PATH": Case(folder, 3, delivers=True, installed=False),
+    }
+    bare = []
+    for _ in range(ROUNDS):
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-c", "pass"], input=b"", capture_output=True)
+        bare.append(time.perf_counter() - start)
+        for case in cases.values():
+            case.measure()
+
+    unit = statistics.median(bare)
+    medians = {name: statistics.median(case.times) for name, case in cases.items()}
+    print(f"{'python -c pass':34}{unit * 1000:6.1f} ms")
+    met = True
+    for name, case in cases.items():
+        ratio = medians[name] / unit
+        met &= ratio <= case.target
+        print(f"{name:34}{medians[name] * 1000:6.1f} ms {ratio:5.2f}x  (target {case.target}x)")
+    growth = max(
+        medians["10,000 open for others"] / medians["10 open for others"],
+        medians["9,999 open, delivers one"] / medians["10 open, delivers one"],
+    )
+    peak = max(case.peak_mb() for case in cases.values())
+    print(f"10,000 rows against 10: {growth:.2f}x (target 1.2x)")
+    print(f"peak memory: {peak:.1f} MB (target 25 MB)")
+    return met and growth <= 1.2 and peak <= 25
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(0 if main(Path(scratch)) else 1)

@@ -1,0 +1,179 @@
+import json
+import subprocess
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from support.desk import png
+from support.made_up_secrets import secret
+from support.projects import SOURCE_PINS, make_project
+
+from tellwire import notices
+
+ME = ("--as", "host=claude,conversation=me")
+
+
+@pytest.fixture
+def ask(tellwire, workspace):
+    def run(*arguments):
+        ran = tellwire(*arguments, "--json")
+        assert (ran.code, ran.err) == (0, "")
+        return json.loads(ran.out)
+
+    return run
+
+
+def test_a_notice_from_post_to_ack(ask, tellwire):
+    assert ask("post", "build failed", "-p", "job=a=b", "--severity", "error", "--ttl", "10m") == {
+        "id": "n1",
+        "state": "pending",
+        "count": 1,
+        "audience": ["*"],
+        "actionable": False,
+    }
+    (row,) = ask("list", *ME)["pending"]
+    assert row.keys() >= {"id", "key", "template", "severity", "origin", "count", "source"}
+    assert row.keys() >= {"params", "location", "firstAtMs", "lastAtMs", "earlier", "heldUntilMs"}
+    assert (row["key"], row["params"]) == ("user:cli:build failed", {"job": ["a=b"]})
+    assert row["expiresAtMs"] - row["lastAtMs"] == 600_000
+    assert ask("suppress", row["key"], *ME) == {"suppressed": row["key"]}
+    assert "Muted:\n    user:cli:build failed" in tellwire("list", *ME).out
+    assert ask("drain", *ME) is None
+    assert ask("unsuppress", row["key"], *ME) == {"unsuppressed": row["key"]}
+    assert '- n1 error "build failed" job="a=b"' in tellwire("drain", *ME).out
+    assert tellwire("drain", *ME) == (0, "", "")
+    assert tellwire("ack", "n1", *ME).out == "Acknowledged n1\n"
+    assert "attempt on mcp-inbox: conversation:me" in tellwire("published").out
+    assert ask("published", *ME) == {"published": []}
+    assert tellwire("withdraw", "build failed").out == "Withdrew 1 emission.\n"
+    assert [row["state"] for row in ask("list", "--all")["settled"]] == ["withdrawn"]
+
+
+def test_post_says_whom_it_addressed(hooks, tellwire):
+    hooks.env["TELLWIRE_AGENT"] = "reviewer"
+    hooks.respond("SessionStart")
+    assert tellwire("roster").out.splitlines()[1].split()[:3] == ["reviewer", "claude", "seen"]
+    ran = tellwire("post", "look", "--to", "reviewer", "--to", "host=codex")
+    assert ran.out == "Posted n1 (actionable) to reviewer; host=codex\n"
+    assert "look" in tellwire("drain", "--as", "reviewer").out
+
+
+def test_post_says_when_the_named_host_declares_no_channel(tellwire, workspace):
+    make_project(workspace, pins=SOURCE_PINS)
+    assert "unavailable" in tellwire("post", "look", "--to", "host=amp").out
+    assert "unavailable" not in tellwire("post", "look", "--to", "host=codex").out
+
+
+@pytest.mark.parametrize("saved", [b"one\ntwo", b"one\ntwo\n", b"\xef\xbb\xbfone\r\ntwo\r\n"])
+def test_a_param_is_read_from_a_file_however_it_was_saved(ask, saved):
+    Path("log.txt").write_bytes(saved)
+    ask("post", "failed", "-p", "log=@log.txt", "-p", "who=@@team")
+    assert ask("list")["pending"][0]["params"] == {"log": ["one\ntwo"], "who": ["@team"]}
+
+
+def test_a_param_is_read_from_standard_input(ask):
+    command = [sys.executable, "-m", "tellwire", "post", "failed", "-p", "log=@-"]
+    subprocess.run(command, input="naïve\n".encode(), check=True)
+    assert ask("list")["pending"][0]["params"] == {"log": ["naïve"]}
+
+
+def test_drain_gives_pictures_in_order(ask):
+    for seed, name in enumerate("ab"):
+        Path(f"{name}.png").write_bytes(png(seed=seed))
+    ask("post", "rendered", "--image", "after=b.png", "--image", "before=a.png")
+    Path("a.png").unlink()
+    pictures = ask("drain", *ME)["noticeImages"]
+    assert [Path(picture["path"]).read_bytes() for picture in pictures] == [
+        png(seed=1),
+        png(seed=0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["post", "t", "-p", "novalue"], "KEY=VALUE"),
+        (["post", "t", "-p", "a=1", "-p", "a=2"], "given twice"),
+        (["post", "t", "-p", "a=@missing"], "cannot read missing"),
+        (["post", "t", "-p", "a=@/dev/zero"], "256 KiB"),
+        (["post", "t", "-p", "a=@utf16"], "not UTF-8"),
+        (["post", "t", "--image", "a=/dev/zero"], "5 MiB"),
+        (["post", "t", "--image", "a=utf16"], "not a PNG"),
+        (["post", "t", "--ttl", "soon"], "not a duration"),
+        (["post", "t", "--severity", "bad"], "info, warn, error"),
+        (["post", "t", "--to", "nobody"], "known: none yet"),
+        (["post", "t", "--plugin", "../up"], "not a plugin name"),
+        (["drain"], "--as conversation=ID"),
+        (["drain", "--as", "*"], "not one caller"),
+        (["ack", "n1", "--as", "host=claude"], "identity is unknown"),
+    ],
+)
+def test_bad_input_exits_2_with_its_cause(tellwire, ask, arguments, cause):
+    Path("utf16").write_text("text", encoding="utf-16")
+    ran = tellwire(*arguments)
+    assert (ran.code, ran.out) == (2, "")
+    assert cause in ran.err
+    assert ask("list", "--all")["pending"] == []
+
+
+def test_no_command_shows_a_secret_or_a_terminal_escape(tellwire, workspace):
+    token = secret("github-personal")[0]
+    outputs = [
+        tellwire("post", "hush", "-p", "k=hush", "--sensitivity", "secret", "--source", "hush"),
+        tellwire("post", f"\x1b[2J {token}", "-p", f"\x1b[0m={token}"),
+        tellwire("post", "t", "--to", token),
+        tellwire("suppress", f"user:cli:\x1b[2J {token}", *ME),
+    ]
+    for command in (["list", "--all"], ["list", *ME], ["published"], ["drain", *ME]):
+        outputs += [tellwire(*command), tellwire(*command, "--json")]
+    printed = "".join(ran.out + ran.err for ran in outputs)
+    assert "hashed:" in printed
+    assert not any(text in printed for text in ("hush", token, "\x1b"))
+
+
+def test_the_plugin_is_the_flag_else_the_variable_else_the_settings(ask, state_dir, monkeypatch):
+    Path("pyproject.toml").write_text('[tool.tellwire]\nname = "from-settings"')
+    ask("post", "a")
+    monkeypatch.setenv("TELLWIRE_PLUGIN", "from-variable")
+    ask("post", "b")
+    notices.post("c", plugin="from-flag")
+    templates = {
+        folder.name: [row["template"] for row in ask("list", "--plugin", folder.name)["pending"]]
+        for folder in state_dir.iterdir()
+    }
+    assert templates == {"from-settings": ["a"], "from-variable": ["b"], "from-flag": ["c"]}
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [('state = "process"', "only inside its MCP server"), ('extension = "no.py"', "refused")],
+)
+def test_the_settings_govern_the_command_line(tellwire, settings, cause):
+    Path("no.py").write_text("def authorize(phase, caller, notice): return False")
+    Path("pyproject.toml").write_text(f"[tool.tellwire]\n{settings}")
+    assert cause in tellwire("post", "hello").err
+
+
+def test_the_api_keys_a_notice_by_its_module_and_notes_the_call_site(ask):
+    line = sys._getframe().f_lineno + 1
+    notice = notices.post("hello", include_location=True, ttl=timedelta(minutes=1))
+    (row,) = ask("list")["pending"]
+    assert (row["id"], row["key"]) == (notice, f"user:{__name__}:hello")
+    assert row["location"] == f"{__file__}:{line}"
+    assert row["expiresAtMs"] - row["lastAtMs"] == 60_000
+    Path("other.py").write_text("from tellwire import notices; print(notices.withdraw('hello'))")
+    assert subprocess.check_output([sys.executable, "other.py"]) == b"0\n"
+    assert notices.published() == []
+    assert notices.withdraw("hello") == 1
+
+
+def test_a_script_with_a_caller_posts_to_itself_and_has_a_view(ask):
+    notice = notices.post("note to self", caller={"conversation": "me"})
+    assert ask("drain", "--as", "conversation:other") is None
+    assert notice in ask("drain", *ME)["block"]
+    assert [row["state"] for row in notices.published(caller="conversation=me")] == ["attempted"]
+
+
+def test_posting_code_cannot_mute():
+    assert not {"suppress", "unsuppress"} & set(dir(notices))

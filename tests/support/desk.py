@@ -1,0 +1,112 @@
+"""The core in this process, with a clock that the test moves and a made-up host."""
+
+import re
+import zlib
+
+from tellwire.core import delivery, events, posting, roster, views
+from tellwire.core.adapter import Event, Host, Observation
+from tellwire.core.block import DEFAULT_CAP
+from tellwire.core.callers import Caller
+from tellwire.core.config import Plugin
+from tellwire.core.drafts import Draft
+from tellwire.core.inbox import Channel
+from tellwire.core.ledger import Ledger
+
+CEILINGS = {"current-response": "secret", "next-event": "secret"}
+
+
+def png(size=40, seed=0):
+    """Bytes that start as a PNG does."""
+    return (b"\x89PNG\r\n\x1a\n" + zlib.crc32(bytes([seed])).to_bytes(4, "big")).ljust(size, b"\0")
+
+
+def ids_in(block):
+    return re.findall(r"^- (n\d+) ", block or "", re.MULTILINE)
+
+
+class Desk:
+    def __init__(self, workspace, **plugin):
+        self.workspace = str(workspace)
+        self.time = 1_800_000_000_000
+        self.ledger = Ledger(Plugin(**plugin), clock=lambda: self.time)
+        self.operator = Caller(host="cli", directory=self.workspace)
+
+    def wait(self, seconds):
+        self.time += round(seconds * 1000)
+
+    def caller(self, conversation, root=None, **axes):
+        root = root or conversation
+        defaults = {"host": "acme", "session": root, "root": root, "directory": self.workspace}
+        return Caller(conversation=conversation, **defaults | axes)
+
+    def agent(self, conversation, root=None, name=None, **axes):
+        """A caller that is on the roster."""
+        caller = self.caller(conversation, root, **axes)
+        kind = "subagent-start" if root else "session-start"
+        roster.see(self.ledger, roster.Sighting(caller, kind, name=name))
+        return caller
+
+    def post(self, template, params=None, to=None, by=None, **options):
+        draft = Draft(template, params, **{"source": "ci"} | options)
+        return posting.post(self.ledger, by or self.operator, draft, to)["id"]
+
+    def withdraw(self, template, source="ci", directory=None):
+        directory = directory or self.workspace
+        return posting.withdraw(self.ledger, template, source=source, directory=directory)
+
+    def claim(self, caller, ceiling="internal", **options):
+        return delivery.claim(self.ledger, caller, Channel("mcp-inbox", ceiling), **options)
+
+    def drain(self, caller, ceiling="internal", **options):
+        claimed = self.claim(caller, ceiling, **options)
+        if claimed:
+            claimed.record()
+        return claimed and claimed.text
+
+    def event(self, caller, kind="after-tool", ceilings=CEILINGS, cap=DEFAULT_CAP, host=(), **seen):
+        """The response to a hook event, as {"context", "continue", "toast"}."""
+
+        def shape(field):
+            return lambda _event, text: {field: text}
+
+        stops = kind in ("stop", "subagent-stop")
+        event = Event(
+            kind,
+            context=None if stops or kind == "session-end" else shape("context"),
+            cap=cap,
+            continuation=shape("continue") if stops else None,
+            toast=shape("toast") if "host-toast" in ceilings else None,
+        )
+        described = Host(
+            "acme",
+            self.ledger.plugin,
+            ceilings=ceilings,
+            events={kind: event},
+            observe=None,
+            **dict(host),
+        )
+        sent = []
+        events.answer(self.ledger, described, kind, Observation(caller, **seen), {}, sent.extend)
+        return sent[0] if sent else {}
+
+    def context(self, caller, kind="after-tool", **options):
+        return self.event(caller, kind, **options).get("context")
+
+    def pending(self, caller, ceiling="internal"):
+        return views.list_for(self.ledger, caller, ceiling)["pending"]
+
+    def rows(self):
+        """Every row as the operator sees it, by id, with `open`."""
+        found = views.list_all(self.ledger, "internal")
+        return {
+            row["id"]: row | {"open": group == "pending"}
+            for group in ("pending", "settled")
+            for row in found[group]
+        }
+
+    def status(self, notice):
+        row = self.rows()[notice]
+        return row["state"], "open" if row["open"] else "settled"
+
+    def receipts(self, notice):
+        return {(r["kind"], r["channel"], r["caller"]) for r in self.rows()[notice]["receipts"]}
