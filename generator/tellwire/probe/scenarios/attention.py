@@ -7,7 +7,7 @@ from tellwire.core.signals import NUDGE
 from tellwire.probe.claims import Claim, Findings, channel, described_channels, verdict
 from tellwire.probe.script import ROOT, Say, Shell, Step
 from tellwire.probe.terminal import Terminal
-from tellwire.probe.trial import Trial, canary
+from tellwire.probe.trial import Trial
 from tellwire.tables.model import Table
 from tellwire.tables.observation import Result
 
@@ -15,7 +15,8 @@ CHANNELS = ("directed-push", "host-toast")
 # Both take under a second. These are long so that a busy machine does not make a false result.
 _TOAST_LIMIT = 20
 _WAKE_LIMIT = 30
-_WARNINGS = ("between-tools", "during-tool", "before-stop")
+# A UI does not redraw a letter that is already in its place, so these use letters that none draws.
+_WARNINGS = ("πρώτη", "δεύτερη", "τρίτη")
 
 
 def claims(table: Table) -> list[Claim]:
@@ -38,11 +39,10 @@ def settle(trial: Trial) -> Findings:
 
 
 def _toast(trial: Trial, screen: Terminal) -> Result:
-    texts = [canary(label) for label in _WARNINGS]
-    if any(map(trial.anyone_heard, texts)):
+    if any(map(trial.anyone_heard, _WARNINGS)):
         return Result(False, "The toast's text went to the model.")
     return verdict(
-        screen.reaches(lambda: any(map(screen.shows, texts)), _TOAST_LIMIT),
+        screen.reaches(lambda: any(map(screen.shows, _WARNINGS)), _TOAST_LIMIT),
         "A warning was shown in the terminal UI, and not to the model.",
         "No warning was shown in the terminal UI.",
     )
