@@ -115,9 +115,7 @@ def search(page, words):
 
 
 def sideways_scroll(page):
-    return page.evaluate(
-        "document.documentElement.scrollWidth - document.documentElement.clientWidth"
-    )
+    return page.evaluate("scrollTo({left: 9999, behavior: 'instant'}), scrollX")
 
 
 def test_no_page_has_an_error_or_scrolls_sideways_on_a_phone(site, visit):

@@ -6,8 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
-from contextlib import suppress
+import threading
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -38,9 +37,9 @@ def deploy(stage: Literal["test", "live"], plan: Step | None = None, tries: int 
 def write_docs(root, **pages):
     (root / "docs").mkdir(exist_ok=True)
     for name, text in pages.items():
-        (root / "docs" / f"{name}.md").write_bytes(
-            text if isinstance(text, bytes) else text.encode()
-        )
+        # Renamed into place, so that a preview never sees half a page.
+        (root / "draft").write_bytes(text if isinstance(text, bytes) else text.encode())
+        (root / "draft").replace(root / "docs" / f"{name}.md")
 
 
 @pytest.fixture
@@ -164,36 +163,33 @@ def test_the_reference_covers_its_sources(tmp_path):
     assert "| `tries` | integer | Default: `3`. |" in pages["mcp-tools"]
 
 
-def eventually_serves(url, text):
-    deadline = time.monotonic() + 60
-    while time.monotonic() < deadline:
-        with suppress(OSError), build_opener(ProxyHandler({})).open(url, timeout=10) as response:
-            if text in response.read().decode():
-                return True
-        time.sleep(0.1)
-    return False
+def fetch(url):
+    with build_opener(ProxyHandler({})).open(url, timeout=60) as response:
+        return response.read().decode()
 
 
 def test_the_preview_follows_edits_outlives_a_bad_one_and_cleans_up(project, monkeypatch):
     scratch = project / "scratch"
     scratch.mkdir()
     monkeypatch.setenv("TMPDIR", str(scratch))
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, "-m", "tellwire", "docs", "serve", "--port", str(port)]
-    with subprocess.Popen(command, cwd=project, stderr=subprocess.PIPE, text=True) as preview:
+    command = [sys.executable, "-m", "tellwire", "docs", "serve", "--port", "0"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, cwd=project, **pipes) as preview:
+        deadline = threading.Timer(120, preview.kill)
+        deadline.start()
         try:
-            assert eventually_serves(f"http://127.0.0.1:{port}/", "Notice delivery matrix")
+            url = re.search(r"http\S+", preview.stdout.readline())[0]
             write_docs(project, new=b"\xff")
-            assert any("not UTF-8" in line for line in preview.stderr)
+            assert any("not UTF-8" in line for line in preview.stdout)
+            assert "Notice delivery matrix" in fetch(url)
             write_docs(project, new="# Fresh")
-            assert eventually_serves(f"http://127.0.0.1:{port}/docs/new/", "Fresh")
+            assert any("Rebuilt" in line for line in preview.stdout)
+            assert "Fresh" in fetch(f"{url}docs/new/")
         finally:
+            deadline.cancel()
             preview.terminate()
     assert preview.returncode == 0
     assert not list(scratch.iterdir())
-    with pytest.raises(ConnectionRefusedError):
-        socket.create_connection(("127.0.0.1", port))
 
 
 def test_the_preview_names_a_port_that_is_taken(project):
@@ -202,5 +198,4 @@ def test_the_preview_names_a_port_that_is_taken(project):
         command = [sys.executable, "-m", "tellwire", "docs", "serve", "--port", port]
         done = subprocess.run(command, cwd=project, capture_output=True, text=True, timeout=60)
     assert done.returncode == 2
-    assert "--port" in done.stderr
-    assert "Traceback" not in done.stderr
+    assert done.stderr == f"port {port}: Address already in use; choose another with --port\n"

@@ -5,15 +5,12 @@ import signal
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tellwire.cli.options import current_project
 from tellwire.cli.report import report_error
-
-if TYPE_CHECKING:
-    from tellwire.tables.project import Project
 
 docs = typer.Typer(no_args_is_help=True, help="Build or serve the documentation site.")
 
@@ -30,8 +27,15 @@ def build(
 ) -> None:
     """Build the matrix, the host pages, the reference and docs/ into one static site."""
     from tellwire.site import building
+    from tellwire.tables.settings import KEYS
 
-    project = _published_at(site_url) if site_url else current_project()
+    project = current_project()
+    if site_url:
+        try:
+            KEYS["site-url"].parse(site_url)
+        except ValueError as error:
+            raise typer.BadParameter(str(error), param_hint="--site-url") from None
+        project = replace(project, settings=replace(project.settings, site_url=site_url))
     out = out or project.root / "site"
     print(f"{os.path.relpath(out)}: {building.build(project, out)} pages.")
 
@@ -39,23 +43,13 @@ def build(
 @docs.command()
 def serve(
     port: Annotated[
-        int, typer.Option(min=1, max=65535, metavar="PORT", help="The port on 127.0.0.1.")
+        int,
+        typer.Option(min=0, max=65535, metavar="PORT", help="The port on 127.0.0.1, or 0 for any."),
     ] = 8000,
 ) -> None:
     """Preview the site, and rebuild it when a page, a table or a setting changes."""
-    from tellwire.site import building
+    from tellwire.site import preview
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        building.serve(lambda: _published_at(f"http://127.0.0.1:{port}/"), port, report_error)
-
-
-def _published_at(url: str) -> "Project":
-    from tellwire.tables.settings import KEYS
-
-    try:
-        KEYS["site-url"].parse(url)
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--site-url") from None
-    project = current_project()
-    return replace(project, settings=replace(project.settings, site_url=url))
+        preview.serve(current_project, port, typer.echo, report_error)

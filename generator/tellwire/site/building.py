@@ -1,10 +1,8 @@
-"""`docs build` and `docs serve`: zensical, run on a staged copy of the project's pages."""
+"""`docs build`: zensical, run on a staged copy of the project's pages."""
 
 import re
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 from importlib.metadata import requires
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,16 +11,13 @@ from tempfile import TemporaryDirectory
 from tellwire.core.errors import TellwireError
 from tellwire.emit import manifest, writer
 from tellwire.site import staging
-from tellwire.site.content import manual_files
 from tellwire.tables.problems import InputError, Problem
 from tellwire.tables.project import Project
-from tellwire.tables.settings import SETTINGS_FILE
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _WARNING = re.compile(r"^(?:Warning|Error): (.+)\n.*?\[ (.+):(\d+):(\d+) \]", re.MULTILINE)
 _CANONICAL = re.compile(rb'<link rel="canonical" [^>]*>')
 _NEED_AN_ADDRESS = ("404.html", "sitemap.xml")
-_POLL_SECONDS = 0.5
 
 
 def build(project: Project, out: Path) -> int:
@@ -43,32 +38,8 @@ def build(project: Project, out: Path) -> int:
     return sum(Path(path).name == "index.html" for path in files)
 
 
-def serve(load: Callable[[], Project], port: int, report: Callable[[Exception], None]) -> None:
-    """Preview the site on loopback, following edits, until interrupted."""
-    project = load()
-    with TemporaryDirectory(prefix="tellwire-site-") as folder:
-        seen = _inputs(project)
-        staging.stage(project, Path(folder))
-        command = _zensical("serve", "--dev-addr", f"127.0.0.1:{port}")
-        with subprocess.Popen(command, cwd=folder) as preview:
-            try:
-                while preview.poll() is None:
-                    time.sleep(_POLL_SECONDS)
-                    try:
-                        before, seen = seen, _inputs(project)
-                        if seen != before:
-                            staging.stage(project := load(), Path(folder))
-                    except (TellwireError, OSError) as error:
-                        report(error)
-            finally:
-                preview.terminate()
-    raise TellwireError(
-        f"the preview stopped; if port {port} is in use, choose another with --port"
-    )
-
-
 def _render(project: Project) -> dict[str, bytes]:
-    command = _zensical("build", "--strict")
+    command = _zensical()
     with TemporaryDirectory(prefix="tellwire-site-") as folder:
         staging.stage(project, Path(folder))
         done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
@@ -79,12 +50,12 @@ def _render(project: Project) -> dict[str, bytes]:
         return {file.relative_to(site).as_posix(): file.read_bytes() for file in built}
 
 
-def _zensical(*arguments: str) -> list[str]:
+def _zensical() -> list[str]:
     if find_spec("zensical") is None:
         wanted = next(line for line in requires("tellwire") or () if line.startswith("zensical"))
         install = f"{sys.executable} -m pip install '{wanted.partition(';')[0]}'"
         raise TellwireError(f"the site needs Tellwire's `docs` extra; to add it, run: {install}")
-    return [sys.executable, "-m", "zensical", *arguments, "--config-file", staging.CONFIG]
+    return [sys.executable, "-m", "zensical", "build", "--strict", "--config-file", staging.CONFIG]
 
 
 def _failure(output: str, root: Path) -> TellwireError:
@@ -103,14 +74,3 @@ def _refuse_bundles(out: Path) -> None:
     """Their manifest looks like a site's, so they would be deleted as pages that are gone."""
     if (out / "docs" / "matrix.json").is_file() and not (out / "index.html").is_file():
         raise TellwireError(f"{out}: this folder holds generated bundles; choose another")
-
-
-def _inputs(project: Project) -> dict[Path, int]:
-    root = project.root
-    files = [
-        *(root / path for path in manual_files(root)),
-        *(root / "capabilities").rglob("*.json"),
-        root / SETTINGS_FILE,
-        project.settings.extension,
-    ]
-    return {file: file.stat().st_mtime_ns for file in files if file and file.is_file()}

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from html import unescape
-from itertools import cycle
+from itertools import zip_longest
 
 from tellwire.emit import markdown as escaped
 
@@ -16,6 +16,8 @@ _SPAN = r"\\.|(?P<ticks>`++).+?(?P=ticks)"
 _LINK = r"(?P<lead>\]\(|^\[[^\]\n]+\]: +)(?P<target>[^\s()#:]+)(?=[#)\s])"
 _PART = re.compile(f"{_FENCED}|{_SPAN}|{_LINK}", re.MULTILINE)
 _FILE = re.compile(r"\bfile=([\w./-]+)")
+_CODE = re.compile(r"`[^`]+`|\{[\w-]+\}")
+_GAP = "\N{OBJECT REPLACEMENT CHARACTER}"
 _MARKUP = re.compile(r"\\(.)|\[([^\]]*)\]\([^)]*\)|`|\*\*")
 
 
@@ -50,10 +52,12 @@ def summary(page: str) -> str:
 
 
 def prose(description: str) -> str:
-    """A description as one line of Markdown, in which only `code` is markup."""
-    parts = re.split(r"( ?)`([^`]+)`( ?)", " ".join(description.split()))
-    styles: list[Callable[[str], str]] = [escaped.text, str, escaped.code, str]
-    return "".join(style(part) for style, part in zip(cycle(styles), parts, strict=False))
+    """A description as one line of Markdown, where only `code` and a {placeholder} are code."""
+    line = " ".join(description.replace(_GAP, "").split())
+    spans = [escaped.code(span.strip("`")) for span in _CODE.findall(line)]
+    # Escaped as one text, so that what follows a span is not taken for the start of a line.
+    between = escaped.text(_CODE.sub(_GAP, line)).split(_GAP)
+    return "".join(map("".join, zip_longest(between, spans, fillvalue="")))
 
 
 def _resolve(path: str, target: str) -> str:

@@ -61,9 +61,9 @@ def fields(node: Node, schema: Node, describe: Describe = lambda *_: "object") -
         if "anyOf" in value:
             return " or ".join(kind(choice, key, within) for choice in value["anyOf"])
         if value.get("type") == "array" and "items" in value:
-            return f"list of {kind(value['items'], key, within)}"
+            return f"list: {kind(value['items'], key, within)}"
         if isinstance(value.get("additionalProperties"), dict):
-            return f"map to {kind(value['additionalProperties'], key, within)}"
+            return f"map: {kind(value['additionalProperties'], key, within)}"
         return _scalar(value)
 
     def meaning(value: Node) -> str:

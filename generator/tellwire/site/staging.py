@@ -19,7 +19,6 @@ _NO_ADDRESS = "http://localhost/"
 
 
 def stage(project: Project, folder: Path) -> None:
-    """Only what differs is written, so that a running preview rebuilds no more than it must."""
     content = collect(project)
     assets = {f"assets/{name}": (TEMPLATES / "site" / name).read_bytes() for name in _ASSETS}
     sources = content.files | assets
@@ -27,13 +26,9 @@ def stage(project: Project, folder: Path) -> None:
     files = {folder / _SOURCE / path: data for path, data in sources.items()}
     # JSON is YAML.
     files[folder / CONFIG] = json.dumps(_config(project, content), ensure_ascii=False).encode()
-    for file in (folder / _SOURCE).rglob("*"):
-        if file.is_file() and file not in files:
-            file.unlink()
     for file, data in files.items():
-        if not file.is_file() or file.read_bytes() != data:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(data)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
 
 
 def _config(project: Project, content: Content) -> dict[str, object]:

@@ -1,0 +1,68 @@
+"""`docs serve`: the built site on loopback, rebuilt when one of its inputs changes."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tellwire.core.errors import TellwireError
+from tellwire.site.building import build
+from tellwire.site.content import manual_files
+from tellwire.tables.project import Project
+from tellwire.tables.settings import SETTINGS_FILE
+
+_POLL_SECONDS = 0.5
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-store")
+        super().end_headers()
+
+    def log_message(self, *_: object) -> None:
+        """Requests would bury the build's errors."""
+
+
+def serve(
+    load: Callable[[], Project],
+    port: int,
+    tell: Callable[[str], None],
+    report: Callable[[Exception], None],
+) -> None:
+    """Runs until interrupted. After a faulty edit, the last good site stays up."""
+    project = load()
+    with TemporaryDirectory(prefix="tellwire-preview-") as folder, _listen(port, folder) as server:
+        seen = _inputs(project)
+        build(project, Path(folder))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        tell(f"Serving http://127.0.0.1:{server.server_port}/ until Ctrl-C.")
+        while True:
+            time.sleep(_POLL_SECONDS)
+            try:
+                before, seen = seen, _inputs(project)
+                if seen != before:
+                    build(project := load(), Path(folder))
+                    tell("Rebuilt. Reload the page to see it.")
+            except (TellwireError, OSError) as error:
+                report(error)
+
+
+def _listen(port: int, folder: str) -> ThreadingHTTPServer:
+    try:
+        return ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, directory=folder))
+    except OSError as error:
+        raise TellwireError(f"port {port}: {error.strerror}; choose another with --port") from None
+
+
+def _inputs(project: Project) -> dict[Path, int]:
+    root = project.root
+    files = [
+        *(root / path for path in manual_files(root)),
+        *(root / "capabilities").rglob("*.json"),
+        root / SETTINGS_FILE,
+        project.settings.extension,
+    ]
+    return {file: file.stat().st_mtime_ns for file in files if file and file.is_file()}
