@@ -88,6 +88,14 @@ def test_killing_the_prober_ends_what_it_started(tmp_path):
     assert eventually(lambda: has_ended(daemon), 30)
 
 
+def test_a_covered_folder_is_empty_inside_and_untouched_outside(box, tmp_path):
+    (tmp_path / "the user's").touch()
+    box.cover(tmp_path)
+    box.run(["touch", tmp_path / "the host's"])
+    assert box.run(["ls", tmp_path]).stdout == "the host's\n"
+    assert os.listdir(tmp_path) == ["the user's"]
+
+
 def test_a_command_is_ended_at_its_time_limit(box):
     with pytest.raises(HostFailed, match=r"sleep did not finish in 0\.2 s"):
         box.run(["sleep", "600"], timeout=0.2)

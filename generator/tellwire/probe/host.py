@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -47,6 +48,8 @@ class Host:
         self._load_args: list[str] = []
         binary = npm.install(recipe["package"], version) / fill(recipe["binary"], npm_platform())
         sandbox.add_command(recipe["command"], f'exec {shlex.quote(str(binary))} "$@"')
+        for folder in recipe.get("shared-folders", ()):
+            sandbox.cover(Path(folder.replace("{uid}", str(os.getuid()))))
         self._endpoint = Endpoint(sandbox.listen())
         sandbox.on_close(self._endpoint.server_close)
         self._values = {

@@ -61,6 +61,13 @@ class Namespace:
         inside.set_inheritable(False)
         return inside
 
+    def cover(self, folder: Path) -> None:
+        """Inside, put an empty folder in the place of this one."""
+        folder.mkdir(0o700, exist_ok=True)
+        self._link.send(bytes(folder))
+        if self._link.recv(1) != b"!":
+            raise ProbeError(f"cannot hide {folder} from the host: the mount was refused")
+
     def close(self) -> str:
         """End every process inside. Returns what the holder printed."""
         self._link.close()

@@ -1,8 +1,9 @@
-"""Process 1 of a sandbox: hands out sockets on its loopback until standard input closes.
+"""Process 1 of a sandbox. On request it hands out a socket on its loopback, or covers a folder.
 
-When it exits, the kernel ends every other process in the sandbox.
+When standard input closes it exits, and the kernel ends every other process in the sandbox.
 """
 
+import ctypes
 import fcntl
 import signal
 import socket
@@ -18,9 +19,13 @@ def main() -> None:
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     with socket.socket(fileno=0) as parent:
         parent.send(b"!")
-        while parent.recv(1):
-            with socket.socket() as inside:
-                socket.send_fds(parent, [b"!"], [inside.fileno()])
+        while request := parent.recv(4096):
+            if request.startswith(b"/"):
+                failed = ctypes.CDLL(None).mount(b"tmpfs", request, b"tmpfs", 0, b"mode=0700")
+                parent.send(b"-" if failed else b"!")
+            else:
+                with socket.socket() as inside:
+                    socket.send_fds(parent, [b"!"], [inside.fileno()])
 
 
 if __name__ == "__main__":

@@ -81,6 +81,11 @@ class Sandbox:
         path.write_text(f"#!/bin/sh\n{script}\n", encoding="utf-8")
         path.chmod(0o755)
 
+    def cover(self, folder: Path) -> None:
+        """Keep hosts out of a folder that the user's own copy of them may be using."""
+        if self._namespace:
+            self._namespace.cover(folder)
+
     def listen(self) -> socket.socket:
         """A listening socket on the sandbox's loopback."""
         listener = self._namespace.new_socket() if self._namespace else socket.socket()
