@@ -1,6 +1,7 @@
 """The `tellwire` command."""
 
 import gc
+import io
 import sys
 
 
@@ -12,6 +13,8 @@ def main() -> None:
 
         sys.exit(from_path(arguments[1:]))
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Collecting among freshly imported modules, then again at exit, is a sixth of a short command.
     gc.set_threshold(50_000)
     from tellwire.cli.app import run

@@ -223,3 +223,20 @@ def test_the_extension_is_copied_as_written(tellwire, tmp_path):
         "from tellwire import plugin\n@plugin.tool\ndef post(): ...\n"
     )
     assert tellwire("validate").err.startswith("mine.py:2:1: there is already a tool named post")
+
+
+def test_json_on_standard_output_is_clean_utf8_whatever_the_terminal_or_extension(tmp_path):
+    (tmp_path / "mine.py").write_text("print('loading')\n")
+    make_project(tmp_path, example_table() | {"title": "驳 ✓"}, settings='extension = "mine"')
+    command = [sys.executable, "-m", "tellwire", "matrix", "--json"]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    printed = subprocess.check_output(command, cwd=tmp_path, env=environment)
+    assert json.loads(printed)["hosts"]["acme"]["title"] == "驳 ✓"
+
+
+def test_joined_emoji_stay_whole_in_pages_and_terminal_codes_are_spelt_out(tellwire, tmp_path):
+    make_project(tmp_path, example_table() | {"title": "👨\u200d🔬 \x1b[31m"})
+    tellwire("generate")
+    page = (tmp_path / "generated/docs/hosts/acme.md").read_text(encoding="utf-8")
+    assert "👨\u200d🔬" in page
+    assert "\x1b" not in page

@@ -31,6 +31,8 @@ SECRET = {"state": "supported", "ceiling": "secret", "evidence": [EVIDENCE]}
 # where, the bad value, the text at the reported line and column, part of the message
 FAULTS = [
     ("format", 2, '"format"', "upgrade Tellwire"),
+    ("format", "1", '"format"', "write the number 1"),
+    ("title", None, '"title"', "null is the wrong kind of value"),
     ("version", "1.0.1", '"version"', "disagrees with the file's name"),
     ("host", "other", '"host"', "rename the file to 'other-1.0.0.json'"),
     ("host", "acme\n", '"host"', "lower-case letters and digits"),
@@ -99,6 +101,7 @@ BROKEN_FILES = {
     "cut off": (b'{\n  "host": "ac', "2:11: not valid JSON: unterminated string"),
     "trailing comma": (b'{\n  "format": 1,}', "a comma before a closing bracket"),
     "comment": (b"{\n  // why\n}", "2:3: not valid JSON: a comment"),
+    "fenced": (b"```json\n{}\n```", "1:1: not valid JSON: a Markdown code fence"),
     "conflict": (b"{\n<<<<<<< HEAD\n}", "2:1: not valid JSON: a merge conflict"),
     "duplicate": (b'{"a": {"b": 1,\n "\\u0062": 2}}', "2:2: duplicate key 'b'"),
     "not an object": (b"[]", "1:1: [] is the wrong kind of value; write an object"),

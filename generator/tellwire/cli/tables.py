@@ -12,8 +12,8 @@ def validate() -> None:
     """Check every table, the pins and the settings. Warn where a probe disputes a table."""
     project = current_project()
     report(project.warnings, "warning")
-    counts = f"{len(project.tables)} tables, {len(project.pinned)} pinned"
-    print(f"Valid: {counts}, {len(project.warnings)} disputed claims.")
+    counts = f"Tables: {len(project.tables)}. Pinned: {len(project.pinned)}."
+    print(f"Valid. {counts} Disputed claims: {len(project.warnings)}.")
 
 
 def matrix(as_json: AsJson = False, pin: Pins = None) -> None:

@@ -3,8 +3,6 @@
 import re
 from urllib.parse import quote
 
-from tellwire.tables.problems import printable
-
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _SPECIAL = re.compile(
     r"""[&<>\\`*{}\[\]|~$^\#]
@@ -14,15 +12,17 @@ _SPECIAL = re.compile(
     | ^[0-9]+[.)](?=\ |$)                   # a list item's number""",
     re.VERBOSE,
 )
+# Spelt out, since what Python deems printable depends on its version.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\",.;:)]")
 
 
 def text(value: object) -> str:
-    return _SPECIAL.sub(_escaped, printable(" ".join(str(value).split())))
+    return _SPECIAL.sub(_escaped, _visible(" ".join(str(value).split())))
 
 
 def code(value: object) -> str:
-    line = printable(str(value))
+    line = _visible(str(value))
     # Dialects disagree about pipes, backticks and backslashes inside a code span.
     if re.search(r"[`|\\<>]|^\s|\s$|^$|^[#:]", line):
         return f"<code>{text(line)}</code>"
@@ -38,6 +38,10 @@ def source(value: str) -> str:
     target = quote(url[0], safe=":/?#=&%@+,;")
     rest = value[url.end() :]
     return f"[{text(shown)}]({target}){' ' * rest[:1].isspace()}{text(rest)}"
+
+
+def _visible(line: str) -> str:
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], line)
 
 
 def _escaped(found: re.Match[str]) -> str:

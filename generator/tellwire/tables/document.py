@@ -115,6 +115,8 @@ def _syntax_advice(error: json.JSONDecodeError) -> str:
         return "not valid JSON: a comma before a closing bracket; remove the comma"
     if after.startswith(("//", "/*", "#")):
         return "not valid JSON: a comment; remove it"
+    if after.startswith("```"):
+        return "not valid JSON: a Markdown code fence; remove it"
     if after.startswith("<<<<<<<"):
         return "not valid JSON: a merge conflict; resolve it"
     if "\0" in after[:2]:
@@ -142,7 +144,10 @@ def _faults(text: str) -> Iterator[tuple[int, str]]:
                     yield token.start(), f"duplicate key {quoted(value)}; keep one of the two"
                 keys[-1].add(value)
         elif word[0] not in "[],tfn" and not _NUMBER.fullmatch(word):
-            yield token.start(), f"{quoted(word)} is not a usable number; write a smaller one"
+            yield (
+                token.start(),
+                f"{quoted(word)} is not a usable number; write a finite, shorter one",
+            )
 
 
 def _values(text: str) -> Iterator[tuple[Steps, int]]:

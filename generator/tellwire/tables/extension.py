@@ -1,6 +1,8 @@
 """Read the author's module, so that its faults show when generating and not in a host."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from tellwire.tables.bundle import Extension
@@ -16,7 +18,9 @@ def read_extension(settings: Settings, problems: list[Problem]) -> Extension | N
     file = settings.extension
     try:
         source = file.read_text(encoding="utf-8-sig")
-        module = load(file)
+        # What it prints must not end up in a command's JSON.
+        with redirect_stdout(sys.stderr):
+            module = load(file)
         if module.tools:
             problems += _unusable_tools(file)
         return Extension(source, frozenset(module.handlers), module.authorize is not None)

@@ -48,9 +48,12 @@ def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
     if problems or pinned is None:
         raise InputError(problems)
 
+    # A built-in table that is not compiled is history, and nothing that this project can mend.
+    compiled = {(host, pinned[host]) for host in settings.hosts or pinned}
     warnings = [
         warning
         for source, table in tables
+        if (table.host, table.version) in compiled or Path(source.file).is_relative_to(folders[1])
         if (seen := observations.get((table.host, table.version)))
         for warning in source.locate(disputes(table, seen))
     ]

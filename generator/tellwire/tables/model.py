@@ -107,6 +107,7 @@ class Mcp:
     cwd_is_workspace: bool
     result_text: str
     pictures: bool
+    added_arguments: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -290,4 +291,5 @@ def _mcp(data: Json) -> Mcp:
         cwd_is_workspace=identity.get("cwd-is-workspace", False),
         result_text=data.get("result-text", "kept"),
         pictures=data.get("pictures", True),
+        added_arguments=tuple(data.get("added-arguments", ())),
     )

@@ -65,7 +65,7 @@ def printable(text: str) -> str:
 
 def quoted(value: object) -> str:
     """An input value, short enough for a message."""
-    text = repr(value)
+    text = {"None": "null", "True": "true", "False": "false"}.get(repr(value), repr(value))
     return text if len(text) <= 60 else text[:57] + "..."
 
 

@@ -84,6 +84,8 @@ def _bad_value(error: Any) -> str:
     match error.validator:
         case "enum":
             return f"{shown} is not known; {choose_from(value, rule)}"
+        case "const" if not isinstance(value, int):
+            return f"{shown} is the wrong kind of value; write the number {rule}"
         case "const":
             return f"{shown} is not what this Tellwire reads; write {rule}, or upgrade Tellwire"
         case "type":

@@ -10,7 +10,7 @@ from tellwire.tables.problems import Finding, choose_from
 _MANIFEST = ("plugin", "server", "version", "description", "author", "homepage", "license")
 _ENTRY = ("command", "timeout", "event", "plugin")
 _RUN = ("home", "workspace", "plugin", "server", "url", "key", "model")
-ALLOWED = {
+ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
     ("bundle", "files"): (*_MANIFEST, "hooks"),
     ("bundle", "hook-entry"): _ENTRY,
     ("bundle", "hook-group"): ("entries", "event", "plugin"),
