@@ -107,7 +107,7 @@ class Mcp:
     cwd_is_workspace: bool
     result_text: str
     pictures: bool
-    added_arguments: tuple[str, ...]
+    added_arguments: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
