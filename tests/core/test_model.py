@@ -9,7 +9,7 @@ from unittest import mock
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 from support.desk import Desk
 
 from tellwire.core import replies
@@ -100,6 +100,16 @@ class History(RuleBasedStateMachine):
             sensitivity=notice.sensitivity,
             ttl_ms=notice.ttl and notice.ttl * 1000,
         )
+
+    @precondition(lambda self: self.notices)
+    @rule(is_read=st.booleans())
+    def fire_again(self, is_read):
+        """Chance alone would seldom repeat a warning that someone has had."""
+        latest = next(reversed(self.notices.values()))
+        self.post(latest.template, latest.kind, next(iter(latest.values)))
+        if is_read:
+            self.states_agree_and_rest_on_receipts()
+            self.event("a", "secret")
 
     @rule(name=AGENTS, ceiling=st.sampled_from(LEVELS))
     def event(self, name, ceiling):

@@ -32,7 +32,7 @@ class Picture:
         if not kinds:
             raise NoticeError(f"{name} is not a PNG, JPEG, GIF or WebP image")
         self.data = data
-        self._kind = kinds[0]
+        self.media_type = f"image/{kinds[0]}"
 
     @classmethod
     def _read(cls, path: str | os.PathLike[str]) -> Picture:
@@ -43,8 +43,9 @@ class Picture:
             raise NoticeError(f"cannot read the picture {path}: {error.strerror}") from error
 
     def _entry(self) -> dict[str, Any]:
-        file = f"{hashlib.sha256(self.data).hexdigest()[:16]}.{self._kind}"
-        return {"file": file, "mimeType": f"image/{self._kind}", "bytes": len(self.data)}
+        stem = hashlib.sha256(self.data).hexdigest()[:16]
+        file = f"{stem}.{self.media_type.removeprefix('image/')}"
+        return {"file": file, "mimeType": self.media_type, "bytes": len(self.data)}
 
 
 class Draft:

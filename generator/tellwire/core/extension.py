@@ -8,6 +8,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
@@ -107,8 +108,8 @@ def _execute(path: str) -> dict[str, Any]:
     if spec is None:
         raise ImportError("its name must end in .py")
     module = sys.modules[MODULE_NAME] = importlib.util.module_from_spec(spec)
-    # Compiled by hand, so that no __pycache__ appears in a bundle.
-    with open(path, "rb") as file:
+    # Compiled by hand, so that no __pycache__ appears in a bundle. Standard output is JSON.
+    with open(path, "rb") as file, redirect_stdout(sys.stderr):
         exec(compile(file.read(), path, "exec", dont_inherit=True), vars(module))
     return vars(module)
 
