@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from tellwire.emit.generation import plan_generation
 from tellwire.probe import npm, records
 from tellwire.probe.declare import carry_forward, declare
 from tellwire.probe.errors import ProbeError
 from tellwire.probe.survey import Report
-from tellwire.tables.load import PINS
+from tellwire.tables.load import PINS, load_project
 from tellwire.tables.model import Table, version_order
 from tellwire.tables.observation import Observation
 from tellwire.tables.project import Project
@@ -20,17 +21,19 @@ Prober = Callable[[Sequence[Table]], list[Report]]
 class Bump:
     """`observation` is None for a host that cannot run."""
 
-    project: Project
+    root: Path
     old: Table
     new: Table
     observation: Observation | None
     losses: Sequence[records.Difference]
 
     def write(self) -> None:
-        project = self.project.with_table(self.new)
+        # Read again: a probe takes a while, and another pin may have moved meanwhile.
+        current = load_project(self.root)
+        project = current.with_table(self.new)
         folder = project.root / "capabilities"
         changes = []
-        if (self.new.host, self.new.version) not in self.project.tables:
+        if (self.new.host, self.new.version) not in current.tables:
             changes.append(records.json_change(folder / self.new.file_name, self.new.data))
         if self.observation:
             project = project.with_observation(self.observation)
@@ -52,7 +55,7 @@ def plan_bump(project: Project, host: str, version: str, probe: Prober) -> Bump:
     new = written or carry_forward(old, version)
     plan_generation(project)  # an obstacle in generated/ should not wait for the probe's end
     if new.probe is None:
-        return Bump(project, old, new, None, ())
+        return Bump(project.root, old, new, None, ())
     seen = _observe(new, probe)
     before = project.observation(old)
     losses = [d for d in records.differences(before, seen) if d.is_loss] if before else []
@@ -61,7 +64,7 @@ def plan_bump(project: Project, host: str, version: str, probe: Prober) -> Bump:
         # The record must be of the table as it is stored, or `probe --check` would disagree.
         if new.events != tried.events:
             seen = _observe(new, probe)
-    return Bump(project, old, new, seen, losses)
+    return Bump(project.root, old, new, seen, losses)
 
 
 def _observe(table: Table, probe: Prober) -> Observation:
