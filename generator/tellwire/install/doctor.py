@@ -1,0 +1,148 @@
+"""Every link between `post` and a host's model, checked in turn."""
+
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from tellwire.core.errors import TellwireError
+from tellwire.emit.output import render_bundle
+from tellwire.install import programs, state_checks
+from tellwire.install.canary import try_bundle
+from tellwire.install.checks import Check, note, ok, problem
+from tellwire.install.presence import Presence, ask, is_active, look, stale_files
+from tellwire.install.target import Files, Target
+from tellwire.tables.bundle import Bundle, Extension, resolve
+from tellwire.tables.project import Project
+from tellwire.tables.settings import Settings
+
+_VERSION = re.compile(r"\d+(\.\d+)+(-[0-9A-Za-z]+([.-][0-9A-Za-z]+)*)?")
+
+
+@dataclass(frozen=True)
+class Report:
+    plugin: str
+    checks: list[Check]
+    hosts: dict[str, list[Check]]
+
+    @property
+    def problems(self) -> int:
+        groups = (self.checks, *self.hosts.values())
+        return sum(check.status == "problem" for checks in groups for check in checks)
+
+
+def examine(project: Project, plugin: str, hosts: Sequence[str]) -> Report:
+    """With no hosts named, those that the plugin is installed in."""
+    pinned = [Target(project.table(host), plugin) for host in sorted(project.pins)]
+    named = [Target(project.table(host), plugin) for host in dict.fromkeys(hosts)]
+    targets = named or [target for target in pinned if target.kept.is_dir()]
+    examinations = [_Examination(project, target) for target in targets]
+    with ThreadPoolExecutor() as pool:
+        found = pool.map(_Examination.checks, examinations)
+        by_host = dict(zip((target.table.host for target in targets), found, strict=True))
+    if examinations:
+        first = state_checks.runtime(plugin, examinations[0].reinstall)
+    else:
+        on_path = ", ".join(target.table.host for target in pinned if target.program)
+        remedy = "run `tellwire install HOST`" + (f" (on PATH: {on_path})" if on_path else "")
+        first = problem("bundle", "`tellwire install` has put this plugin in no host", remedy)
+    checks = [first, state_checks.ledger(plugin), *state_checks.recent_faults(plugin)]
+    return Report(plugin, checks, by_host)
+
+
+class _Examination:
+    """The checks of one host."""
+
+    def __init__(self, project: Project, target: Target) -> None:
+        self._project = project
+        self._target = target
+        self._table = target.table
+        self._is_this_project = target.plugin == project.settings.name
+        where = "" if self._is_this_project else f" in the project of {target.plugin}"
+        self.reinstall = f"run `tellwire install {target.table.host}`{where}"
+
+    def checks(self) -> list[Check]:
+        found: list[Check] = []
+        try:
+            for check in self._in_turn():
+                found.append(check)
+        except (TellwireError, OSError) as error:
+            found.append(problem("host", str(error), "mend that cause, and run doctor again"))
+        return found
+
+    def _in_turn(self) -> Iterator[Check]:
+        install = self._table.install
+        if program := self._target.program:
+            yield self._version(program)
+        elif install.binary:
+            remedy = f"install {self._table.title}, or put it on PATH"
+            yield problem("version", f"{install.binary} is not on PATH", remedy)
+            if install.add:
+                return
+        presence = look(self._target)
+        if presence.foreign:
+            self.reinstall = f"{self._target.removal_by_hand}, then {self.reinstall}"
+        if presence.folder is None or not (presence.folder / "launch.sh").exists():
+            other = f"; {self._table.title} has {presence.foreign}" if presence.foreign else ""
+            yield problem("bundle", f"not installed{other}", self.reinstall)
+            return
+        bundle, files = self._expected(presence.folder)
+        yield self._freshness(presence, presence.folder, files)
+        if bundle.events and presence.enabled and "hooks" in install.queries:
+            yield self._trust()
+        if bundle.events and bundle.settings.durable:
+            yield state_checks.last_hook(self._target.plugin, self._table.host)
+        yield from try_bundle(bundle, presence.folder, self.reinstall)
+
+    def _version(self, program: str) -> Check:
+        table = self._table
+        found = _VERSION.search(programs.run([program, "--version"]))
+        if found is None:
+            return note("version", f"`{program} --version` printed no version")
+        if found[0] == table.version:
+            return ok("version", f"{table.version}, as pinned")
+        if (table.host, found[0]) in self._project.tables:
+            repin = f"pin {found[0]} in capabilities/pins.json"
+        else:
+            repin = f"try yours with `tellwire bump {table.host} {found[0]}`"
+        remedy = f"use {table.title} {table.version}, or {repin} and install again"
+        return problem("version", f"{found[0]} differs from the pin, {table.version}", remedy)
+
+    def _expected(self, folder: Path) -> tuple[Bundle, Files]:
+        """What the host should have. Away from the plugin's project, that is our own copy."""
+        target = self._target
+        receipt = target.receipt(folder) or {}
+        if self._is_this_project:
+            bundle = self._project.bundle(self._table.host)
+            files = render_bundle(bundle)
+        else:
+            bundle = resolve(self._table, Settings(name=target.plugin))
+            files = target.our_files(target.kept)
+        if "state" in receipt:
+            # The trials run what is installed, which may be older than the project.
+            settings = Settings(name=target.plugin, state=receipt["state"])
+            bundle = resolve(self._table, settings, Extension("", frozenset(receipt["handled"])))
+        return bundle, files
+
+    def _freshness(self, presence: Presence, folder: Path, files: Files) -> Check:
+        if not presence.enabled:
+            return problem("bundle", f"disabled in {self._table.title}", self.reinstall)
+        if stale := stale_files(self._target, folder, files):
+            more = f" and {len(stale) - 1} more" if len(stale) > 1 else ""
+            detail = f"stale: what would be installed now differs in {stale[0]}{more}"
+            return problem("bundle", detail, self.reinstall)
+        if not self._is_this_project:
+            return note("bundle", f"in {folder}; only its project can tell whether it is current")
+        return ok("bundle", f"current, in {folder}")
+
+    def _trust(self) -> Check:
+        query, title = self._table.install.queries["hooks"], self._table.title
+        hooks = ask(self._target, query)
+        if not hooks:
+            remedy = f"turn hooks on in the settings of {title}, or {self.reinstall}"
+            return problem("trust", f"{title} lists none of the plugin's hooks", remedy)
+        if skipped := sum(not is_active(query, hook) for hook in hooks):
+            detail = f"{skipped} of {len(hooks)} hooks are untrusted or turned off"
+            return problem("trust", detail, " ".join(self._target.user_steps))
+        return ok("trust", f"all {len(hooks)} hooks are trusted")

@@ -1,0 +1,134 @@
+"""What `install` and `uninstall` would do, and doing all of it or none."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+
+from tellwire.core import boot
+from tellwire.core.errors import TellwireError
+from tellwire.install import steps
+from tellwire.install.presence import Presence, look, stale_files
+from tellwire.install.steps import Step
+from tellwire.install.target import WHOLE_BUNDLE, Files, Target, files_to_install, placed
+from tellwire.tables.project import Project
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: Target
+    before: Presence
+    steps: list[Step]
+    changes_host: bool
+
+    @property
+    def lines(self) -> list[str]:
+        return [line for step in self.steps for line in step.lines]
+
+    def carry_out(self, announce: Callable[[str], None]) -> None:
+        try:
+            with ExitStack() as undo:
+                for step in self.steps:
+                    for line in step.lines:
+                        announce(line)
+                    step.take(undo)
+                undo.pop_all()
+        except (TellwireError, OSError) as error:
+            raise TellwireError(f"{error}\n{self._aftermath()}") from error
+
+    def _aftermath(self) -> str:
+        table = self.target.table
+        with suppress(TellwireError, OSError):
+            if look(self.target) == self.before:
+                return f"{table.title} was left as it was."
+        return f"{table.title} could not be put back as it was; run `tellwire doctor {table.host}`."
+
+
+def plan_install(project: Project, host: str) -> Plan:
+    target = Target(project.table(host), project.settings.name)
+    _require_installable(project, target)
+    files = files_to_install(project.bundle(host))
+    before = _look_at_own(target)
+    changes = list(_file_steps(target, files))
+    is_current = (
+        before.folder is not None
+        and before.enabled
+        and not stale_files(target, before.folder, files)
+        and not any(step.lines for step in changes)
+    )
+    if not is_current:
+        # Hosts that copy a bundle keep the old copy for as long as its version is the same.
+        first = [steps.unregister(target)] if before.registered else []
+        check = Step([], partial(_verify, target, files))
+        changes = [*first, *changes, steps.register(target), check]
+    last = steps.forget(target.plugin, boot.TOLD_FILE)
+    return Plan(
+        target, before, [steps.record_runtime(target.plugin), *changes, last], not is_current
+    )
+
+
+def plan_uninstall(project: Project, host: str, plugin: str) -> Plan:
+    target = Target(project.table(host), plugin)
+    if target.table.install.remove and not target.receipt(target.kept) and _lacks_program(target):
+        return Plan(target, Presence(), [], changes_host=False)
+    _require_program(target, f"put it there, or, if the host is gone, delete {target.kept}")
+    before = _look_at_own(target)
+    changes = [steps.unregister(target)] if before.registered else []
+    changes += _file_steps(target, {})
+    last = steps.forget(plugin, boot.FIRED_FILE.format(host=host))
+    return Plan(target, before, [*changes, last], any(step.lines for step in changes))
+
+
+def _require_installable(project: Project, target: Target) -> None:
+    table, install = target.table, target.table.install
+    if table not in project.pinned:
+        raise TellwireError(f"{table.host} is not in the hosts setting; add it there")
+    if not (install.add or install.copy or install.user_steps):
+        raise TellwireError(f"{table.file_name} has no install section; pin a table that has one")
+    _require_program(target, f"install {table.title} first")
+
+
+def _lacks_program(target: Target) -> bool:
+    install = target.table.install
+    return bool(install.add and install.binary and not target.program)
+
+
+def _require_program(target: Target, advice: str) -> None:
+    if _lacks_program(target):
+        raise TellwireError(f"{target.table.install.binary} is not on PATH; {advice}")
+
+
+def _look_at_own(target: Target) -> Presence:
+    presence = look(target)
+    if presence.foreign:
+        raise _not_ours(target, presence.foreign)
+    return presence
+
+
+def _not_ours(target: Target, what: str) -> TellwireError:
+    return TellwireError(
+        f"{target.table.title} has {what}, which `tellwire install` did not put there, so nothing "
+        f"was changed; {target.removal_by_hand}, or give this plugin another name"
+    )
+
+
+def _file_steps(target: Target, files: Files) -> Iterator[Step]:
+    """Our own copy, then the copies for a host that has no install command."""
+    kept = target.our_files(target.kept)
+    copied = target.our_files(target.copies.get(WHOLE_BUNDLE, target.kept))
+    for name, place in ((WHOLE_BUNDLE, target.kept), *target.copies.items()):
+        ours = [placed(version, name, place) for version in (files, kept, copied)]
+        paths = {path for version in ours for path in version}
+        old = {path: path.read_bytes() for path in paths if path.is_file()}
+        for path, data in old.items():
+            if place != target.kept and all(version.get(path) != data for version in ours):
+                raise _not_ours(target, str(path))
+        yield steps.replace_files(place, old, placed(files, name, place))
+
+
+def _verify(target: Target, files: Files, _: ExitStack) -> None:
+    title, after = target.table.title, look(target)
+    if after.folder is None:
+        raise TellwireError(f"{title} reported no error, but does not list the plugin")
+    if stale := stale_files(target, after.folder, files):
+        raise TellwireError(f"{title} reported no error, but kept an old {stale[0]}; delete it")

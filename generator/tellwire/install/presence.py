@@ -1,0 +1,110 @@
+"""What a host has under the plugin's name, as the host itself tells it."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tellwire.core.adapter import text
+from tellwire.install import programs
+from tellwire.install.target import WHOLE_BUNDLE, Files, Target, differing, expanded, placed
+from tellwire.tables.model import Json, Query
+from tellwire.tables.placeholders import fill
+
+
+@dataclass(frozen=True)
+class Presence:
+    folder: Path | None = None
+    """Where the host runs the bundle from."""
+    enabled: bool = True
+    registered: bool = False
+    """Whether the table's `remove` commands have anything to remove."""
+    foreign: str | None = None
+    """Something of the same name that `install` did not put there."""
+
+
+def look(target: Target) -> Presence:
+    if "plugin" in target.table.install.queries:
+        try:
+            return _as_listed(target)
+        except programs.ProgramFailed as failure:
+            # A host may list nothing at all once the folder that it was given has gone.
+            if str(target.kept) in failure.output and not target.receipt(target.kept):
+                return Presence(registered=True)
+            raise
+    folder = target.copies.get(WHOLE_BUNDLE, target.kept)
+    if target.receipt(folder):
+        return Presence(folder, registered=bool(target.table.install.remove))
+    if folder != target.kept and folder.exists():
+        return Presence(folder, foreign=str(folder))
+    return Presence()
+
+
+def stale_files(target: Target, folder: Path, files: Files) -> list[Path]:
+    """The files that the host runs, and that are missing or are not these."""
+    places = {**target.copies, WHOLE_BUNDLE: folder}
+    return [path for name, to in places.items() for path in differing(placed(files, name, to))]
+
+
+def ask(target: Target, query: Query) -> list[Json]:
+    """This plugin's entries in the output of one of the host's commands."""
+    command = target.filled(query.command)
+    if query.send:
+        output = json.dumps(programs.converse(command, target.filled(query.send)))
+    else:
+        output = programs.run(command)
+    if query.pattern:
+        return [found.groupdict() for found in re.finditer(target.filled(query.pattern), output)]
+    wanted = target.filled(query.match)
+    return [
+        entry
+        for entry in _objects(output)
+        if _has(entry, wanted) and entry.keys() >= query.active.keys()
+    ]
+
+
+def is_active(query: Query, entry: Json) -> bool:
+    return _has(entry, query.active)
+
+
+def _as_listed(target: Target) -> Presence:
+    queries = target.table.install.queries
+    presence = Presence()
+    for entry in ask(target, queries["plugin"])[:1]:
+        folder = _folder(target, queries["plugin"], entry)
+        is_ours = folder == target.kept or target.receipt(folder) or not folder.exists()
+        foreign = None if is_ours else f"a plugin named {target.plugin} in {folder}"
+        presence = Presence(folder, is_active(queries["plugin"], entry), True, foreign)
+    for entry in ask(target, queries["marketplace"]) if "marketplace" in queries else ():
+        is_ours = any(str(member).endswith(str(target.kept)) for member in entry.values())
+        foreign = None if is_ours else f"a marketplace named {target.plugin}"
+        presence = replace(presence, registered=True, foreign=presence.foreign or foreign)
+    return presence
+
+
+def _folder(target: Target, query: Query, entry: Json) -> Path:
+    if named := text(entry, *query.folder):
+        return Path(named)
+    values = {"plugin": target.plugin, "bundle": str(target.kept), "version": entry.get("version")}
+    return expanded(fill(query.cache or "{bundle}", values))
+
+
+def _has(entry: Json, members: Json) -> bool:
+    return all(entry.get(name) == value for name, value in members.items())
+
+
+def _objects(output: str) -> list[Json]:
+    """Every JSON object in the output, at any depth. Hosts print warnings around it."""
+    found: list[Json] = []
+
+    def keep(entry: Json) -> Json:
+        found.append(entry)
+        return entry
+
+    decoder, end = json.JSONDecoder(object_hook=keep), 0
+    for start in re.finditer(r"^[\[{]", output, re.MULTILINE):
+        if start.start() >= end:
+            with suppress(ValueError):
+                _, end = decoder.raw_decode(output, start.start())
+    return found

@@ -1,0 +1,114 @@
+"""What `doctor` learns from a plugin's state folder: runtime, ledger, hook marks and faults."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from tellwire.core import boot, faults
+from tellwire.core.block import age
+from tellwire.core.config import Plugin, state_folder
+from tellwire.core.errors import LedgerError
+from tellwire.core.ledger import DATABASE, Ledger
+from tellwire.install import programs
+from tellwire.install.checks import Check, note, ok, problem
+
+_RECENT_SECONDS = 24 * 60 * 60
+_CAUSES_SHOWN = 5
+_LOCK_PATIENCE_SECONDS = 3
+# As launch.sh starts it: no site-packages, and the package's folder given.
+_ASK_IF_IT_FITS = (
+    "import sys; sys.path.append(sys.argv[1]); from tellwire.core.boot import from_path; "
+    "sys.exit(from_path(sys.argv[2:]))"
+)
+
+
+def runtime(plugin: str, reinstall: str) -> Check:
+    folder = Path(state_folder(plugin))
+    record = folder / boot.RUNTIME_FILE
+    try:
+        python, packages = os.fsdecode(record.read_bytes()).splitlines()
+    except (OSError, ValueError):
+        return _no_runtime(f"no runtime is recorded in {record}", reinstall)
+    if not os.access(python, os.X_OK):
+        return _no_runtime(f"the recorded runtime {python} is missing", reinstall)
+    try:
+        programs.run([python, "-I", "-S", "-c", _ASK_IF_IT_FITS, packages, boot.series()])
+    except programs.ProgramFailed:
+        cause = f"the recorded runtime {python} has no Tellwire {boot.series()}.x in {packages}"
+        return _no_runtime(cause, reinstall)
+    if (folder / boot.TOLD_FILE).exists():
+        return problem("runtime", "a hook found no runtime that fits its bundle", reinstall)
+    return ok("runtime", python)
+
+
+def _no_runtime(cause: str, reinstall: str) -> Check:
+    if shutil.which("tellwire"):
+        return problem("runtime", f"{cause}, so hooks need tellwire on the host's PATH", reinstall)
+    return problem("runtime", f"{cause}, and tellwire is not on PATH", reinstall)
+
+
+def ledger(plugin: str) -> Check:
+    """Makes no ledger where there is none, and adds nothing to one."""
+    path = Path(state_folder(plugin), DATABASE)
+    if cause := _why_unwritable(path):
+        remedy = "give your user write access to it, and free some space if the disk is full"
+        return problem("ledger", f"the ledger is not writable: {cause}", remedy)
+    if not path.exists():
+        return ok("ledger", f"none yet; the first post or hook makes {path}")
+    try:
+        with Ledger(Plugin(plugin), patience_s=_LOCK_PATIENCE_SECONDS) as opened:
+            with opened.writing():
+                pass
+            with opened.reading():
+                damage = opened.journal.integrity_faults()
+    except LedgerError as error:
+        return problem("ledger", str(error), _ledger_remedy(path))
+    if damage:
+        return problem("ledger", f"{path} is corrupt: {damage[0]}", _ledger_remedy(path))
+    return ok("ledger", f"{path} is writable and passes its integrity check")
+
+
+def _ledger_remedy(path: Path) -> str:
+    return f"if that lasts, close the hosts and move {path}* aside; a new ledger starts empty"
+
+
+def _why_unwritable(path: Path) -> str | None:
+    folder = next(folder for folder in path.parents if os.path.exists(folder))
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(b"\0")
+    except OSError as error:
+        return f"{folder}: {error.strerror}"
+    # Not by opening them: closing any descriptor of a database drops this process's locks on it.
+    files = sorted(path.parent.glob(f"{path.name}*"))
+    locked = [f for f in files if not os.access(f, os.R_OK | os.W_OK) and f.exists()]
+    return f"{locked[0]} is read-only" if locked else None
+
+
+def last_hook(plugin: str, host: str) -> Check:
+    try:
+        fired = os.path.getmtime(Path(state_folder(plugin), boot.FIRED_FILE.format(host=host)))
+    except OSError:
+        return note("last-hook", "no hook has fired yet", "start a new session and send a prompt")
+    return ok("last-hook", f"fired {_ago(fired)}")
+
+
+def recent_faults(plugin: str) -> Iterator[Check]:
+    """The newest distinct causes in the fault log."""
+    logged = faults.recent(plugin, time.time() - _RECENT_SECONDS)[::-1]
+    counts = Counter((host, cause) for _, host, _, cause in logged)
+    remedy = f"mend that cause, then delete {Path(state_folder(plugin), faults.LOG)}"
+    for key, count in list(counts.items())[:_CAUSES_SHOWN]:
+        at, host, doing, cause = next(entry for entry in logged if (entry[1], entry[3]) == key)
+        where = f"{host} {doing}".strip()
+        yield problem("faults", f"{where}: {cause} (x{count}, last {_ago(at)})", remedy)
+    if not logged:
+        yield ok("faults", "none in the last 24 hours")
+
+
+def _ago(seconds: float) -> str:
+    return f"{age(int((time.time() - seconds) * 1000))} ago"

@@ -1,0 +1,111 @@
+"""The changes that `install` and `uninstall` are made of. Each can be described and undone."""
+
+import os
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tellwire.core import boot
+from tellwire.core.config import state_folder
+from tellwire.core.errors import TellwireError
+from tellwire.core.store.files import write_private
+from tellwire.emit import writer
+from tellwire.install import programs
+from tellwire.install.presence import look
+from tellwire.install.target import Target
+
+
+@dataclass(frozen=True)
+class Step:
+    """`take` makes the change, and leaves on the stack what would undo it."""
+
+    lines: Sequence[str]
+    take: Callable[[ExitStack], None]
+
+
+def record_runtime(plugin: str) -> Step:
+    path = Path(state_folder(plugin), boot.RUNTIME_FILE)
+
+    def take(undo: ExitStack) -> None:
+        if path.exists():
+            undo.callback(write_private, str(path), path.read_bytes())
+        else:
+            undo.callback(path.unlink, missing_ok=True)
+        boot.record_runtime(plugin)
+
+    return Step([f"write  {path}"], take)
+
+
+def replace_files(place: Path, old: Mapping[Path, bytes], new: Mapping[Path, bytes]) -> Step:
+    """`old` holds the files of ours that are at `place` now."""
+    paths = [path for path in sorted({*old, *new}) if old.get(path) != new.get(path)]
+
+    def take(undo: ExitStack) -> None:
+        # The writer removes the folders that it empties, up to this one.
+        top = next(folder for folder in place.parents if folder.is_dir())
+        changes = [writer.Change(path, _content(path), new.get(path)) for path in paths]
+        writer.apply(changes, top)
+        undo.callback(writer.apply, [writer.Change(c.path, c.new, c.old) for c in changes], top)
+
+    return Step([f"{'write ' if new else 'delete'} {place}"] if paths else [], take)
+
+
+def register(target: Target) -> Step:
+    adds, removes = _commands(target)
+
+    def take(undo: ExitStack) -> None:
+        for index, command in enumerate(adds):
+            _run(target, command)
+            # Only what succeeded is undone: the rest may have failed on an entry of the user's.
+            for inverse in removes[::-1][index : index + 1]:
+                undo.callback(_try_each, target, [inverse])
+
+    return Step([f"run    {shlex.join(command)}" for command in adds], take)
+
+
+def unregister(target: Target) -> Step:
+    adds, removes = _commands(target)
+
+    def take(undo: ExitStack) -> None:
+        undo.callback(_try_each, target, adds)
+        # A command fails too when the user has already removed its part by hand.
+        if (failures := _try_each(target, removes)) and look(target).registered:
+            raise failures[-1]
+
+    return Step([f"run    {shlex.join(command)}" for command in removes], take)
+
+
+def forget(plugin: str, name: str) -> Step:
+    """Drop a mark that hooks left in the state folder. It goes last, and is not undone."""
+    path = os.path.join(state_folder(plugin), name)
+
+    def take(_: ExitStack) -> None:
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+
+    return Step([f"delete {path}"] if os.path.exists(path) else [], take)
+
+
+def _commands(target: Target) -> tuple[list[list[str]], list[list[str]]]:
+    return target.filled(target.table.install.add), target.filled(target.table.install.remove)
+
+
+def _run(target: Target, command: list[str]) -> None:
+    # In a folder of our own, so that no project's settings take part.
+    programs.run(command, cwd=next(f for f in target.kept.parents if f.is_dir()))
+
+
+def _try_each(target: Target, commands: list[list[str]]) -> list[TellwireError]:
+    failures = []
+    for command in commands:
+        try:
+            _run(target, command)
+        except TellwireError as failure:
+            failures.append(failure)
+    return failures
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None

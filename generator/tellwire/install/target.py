@@ -1,0 +1,103 @@
+"""One plugin on one host: where its files go, and which of them are ours."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tellwire.core.config import state_folder
+from tellwire.emit import manifest
+from tellwire.emit.output import render_bundle
+from tellwire.tables.bundle import Bundle
+from tellwire.tables.model import Json, Table
+from tellwire.tables.placeholders import fill
+
+# Travels with an installed bundle. It marks the folder as ours, and lists what we may delete.
+RECEIPT = ".tellwire.json"
+WHOLE_BUNDLE = "."
+
+_VARIABLE = re.compile(r"^\$\{(\w+):-([^}]*)\}")
+
+Files = Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Target:
+    table: Table
+    plugin: str
+
+    @property
+    def kept(self) -> Path:
+        """Our own copy. Some hosts run the bundle from the folder that they were given."""
+        return Path(state_folder(self.plugin)).resolve() / "bundles" / self.table.host
+
+    @property
+    def copies(self) -> dict[str, Path]:
+        """For a host with no install command: where each path of the bundle is copied."""
+        return {name: expanded(to) for name, to in self.filled(self.table.install.copy).items()}
+
+    @property
+    def program(self) -> str | None:
+        """The host's program, if it is on PATH."""
+        binary = self.table.install.binary
+        return shutil.which(binary) if binary else None
+
+    @property
+    def user_steps(self) -> list[str]:
+        return list(self.filled(self.table.install.user_steps))
+
+    @property
+    def removal_by_hand(self) -> str:
+        commands = [f"`{shlex.join(c)}`" for c in self.filled(self.table.install.remove)]
+        return f"remove it with {' and '.join(commands)}" if commands else "move it away"
+
+    def filled(self, template: object) -> Any:
+        return fill(template, {"bundle": str(self.kept), "plugin": self.plugin})
+
+    def receipt(self, folder: Path) -> Json | None:
+        """What `install` left in a folder. None means that the folder is not ours."""
+        try:
+            data: Json = json.loads((folder / RECEIPT).read_bytes())
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return None
+        return None if any(manifest.faults(data)) or data.get("plugin") != self.plugin else data
+
+    def our_files(self, folder: Path) -> dict[str, bytes]:
+        receipt = self.receipt(folder)
+        paths = {name: folder / name for name in (*receipt["files"], RECEIPT)} if receipt else {}
+        return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+
+
+def files_to_install(bundle: Bundle) -> dict[str, bytes]:
+    files = render_bundle(bundle)
+    receipt = manifest.listing(
+        files,
+        plugin=bundle.settings.name,
+        state=bundle.settings.state,
+        handled=sorted(bundle.handled),
+    )
+    return {**files, RECEIPT: receipt.encode()}
+
+
+def placed(files: Files, source: str, destination: Path) -> dict[Path, bytes]:
+    """Where the files at or under `source` land."""
+    return {
+        destination / Path(name).relative_to(source): data
+        for name, data in files.items()
+        if Path(name).is_relative_to(source)
+    }
+
+
+def differing(files: Mapping[Path, bytes]) -> list[Path]:
+    return [path for path, data in files.items() if not path.is_file() or path.read_bytes() != data]
+
+
+def expanded(path: str) -> Path:
+    """A table's path, which may start with `~` or `${VARIABLE:-default}`."""
+    text = _VARIABLE.sub(lambda found: os.environ.get(found[1]) or found[2], path)
+    return Path(text).expanduser().absolute()
