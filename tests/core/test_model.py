@@ -1,16 +1,11 @@
 """Random histories, played against the core and against a plain reading of its rules."""
 
-import os
+import random
 import re
-import tempfile
 from collections import Counter
 from dataclasses import dataclass, field
-from unittest import mock
 
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
-from support.desk import Desk
+import pytest
 
 from tellwire.core import replies
 from tellwire.core.config import Retention
@@ -24,19 +19,15 @@ REACHES = {
     "host=acme": set(ROOTS),
     **{f"conversation:{name}": {name} for name in ROOTS},
 }
-AGENTS = st.sampled_from(sorted(ROOTS))
-TEMPLATES = st.sampled_from(["x", "y"])
-KINDS = st.sampled_from(
-    [
-        ("warn", "internal", ("*",), None),
-        ("warn", "internal", ("conversation:a",), None),
-        ("error", "secret", ("root=a",), None),
-        ("info", "public", ("conversation:kid", "conversation:far"), None),
-        ("info", "internal", ("host=acme", "conversation:b"), 120),
-        ("error", "public", ("*",), 3600),
-        ("info", "secret", ("conversation:b",), None),
-    ]
-)
+KINDS = [
+    ("warn", "internal", ("*",), None),
+    ("warn", "internal", ("conversation:a",), None),
+    ("error", "secret", ("root=a",), None),
+    ("info", "public", ("conversation:kid", "conversation:far"), None),
+    ("info", "internal", ("host=acme", "conversation:b"), 120),
+    ("error", "public", ("*",), 3600),
+    ("info", "secret", ("conversation:b",), None),
+]
 
 
 @dataclass
@@ -61,12 +52,9 @@ class Notice:
         return [entry for entry in self.audience if not entry.startswith("conversation:")]
 
 
-class History(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.folder = tempfile.TemporaryDirectory()
-        with mock.patch.dict(os.environ, TELLWIRE_STATE_DIR=self.folder.name):
-            self.desk = Desk("/nowhere/project", retention=Retention(settled_ms=10**10))
+class History:
+    def __init__(self, desk):
+        self.desk = desk
         self.callers = {name: self.desk.caller(name, root) for name, root in ROOTS.items()}
         self.callers["far"] = self.desk.caller("far", directory="/nowhere/else")
         self.now = 0
@@ -75,11 +63,6 @@ class History(RuleBasedStateMachine):
         self.muted = set()
         self.heard = {}
 
-    def teardown(self):
-        self.desk.ledger.close()
-        self.folder.cleanup()
-
-    @rule(template=TEMPLATES, kind=KINDS, value=st.integers(0, 1))
     def post(self, template, kind, value):
         unread = [
             id_
@@ -101,28 +84,15 @@ class History(RuleBasedStateMachine):
             ttl_ms=notice.ttl and notice.ttl * 1000,
         )
 
-    @precondition(lambda self: self.notices)
-    @rule(is_read=st.booleans())
-    def fire_again(self, is_read):
-        """Chance alone would seldom repeat a warning that someone has had."""
-        latest = next(reversed(self.notices.values()))
-        self.post(latest.template, latest.kind, next(iter(latest.values)))
-        if is_read:
-            self.states_agree_and_rest_on_receipts()
-            self.event("a", "secret")
-
-    @rule(name=AGENTS, ceiling=st.sampled_from(LEVELS))
     def event(self, name, ceiling):
         if self.now - self.seen.get(name, -60) >= 60:
             self.seen[name] = self.now
         text = self.desk.context(self.callers[name], ceilings={"next-event": ceiling})
         self.check_block(name, ceiling, text)
 
-    @rule(name=AGENTS)
     def drain(self, name):
         self.check_block(name, "internal", self.desk.drain(self.callers[name]))
 
-    @rule(name=AGENTS)
     def end(self, name):
         self.desk.event(self.callers[name], "subagent-stop" if name == "kid" else "session-end")
         ended = {other for other, root in ROOTS.items() if name in (other, root)}
@@ -132,13 +102,11 @@ class History(RuleBasedStateMachine):
         if name != "kid":
             self.muted = {mute for mute in self.muted if mute[0] not in ended}
 
-    @rule(name=AGENTS, template=TEMPLATES, mute=st.booleans())
     def toggle_mute(self, name, template, mute):
         change = replies.suppress if mute else replies.unsuppress
         change(self.desk.ledger, self.callers[name], f"user:ci:{template}")
         (self.muted.add if mute else self.muted.discard)((name, template))
 
-    @rule(name=AGENTS, number=st.integers(1, 4))
     def acknowledge(self, name, number):
         notice = self.notices.get(f"n{number}")
         try:
@@ -157,7 +125,6 @@ class History(RuleBasedStateMachine):
                 self.receive(name, [notice], self.hold(name, notice) is not None)
             notice.state = "acknowledged"
 
-    @rule(template=TEMPLATES)
     def withdraw(self, template):
         gone = [n for n in self.notices.values() if n.template == template and n.is_open]
         for notice in gone:
@@ -165,12 +132,10 @@ class History(RuleBasedStateMachine):
         self.heard = {key: memory for key, memory in self.heard.items() if key[1] != template}
         assert self.desk.withdraw(template) == sum(notice.values.total() for notice in gone)
 
-    @rule(seconds=st.sampled_from([1, 29, 30, 60, 120, 600, 900, 7200, 86_400]))
     def wait(self, seconds):
         self.now += seconds
         self.desk.wait(seconds)
 
-    @invariant()
     def states_agree_and_rest_on_receipts(self):
         for n in self.notices.values():
             lingers = (n.ttl or 600) if n.groups() else 0
@@ -234,7 +199,26 @@ class History(RuleBasedStateMachine):
                 self.heard[key] = (holds.setdefault(value, hold), n.last)
 
 
-TestHistory = History.TestCase
-TestHistory.settings = settings(
-    max_examples=100, stateful_step_count=50, derandomize=True, database=None, deadline=None
-)
+@pytest.mark.parametrize("seed", range(24))
+def test_a_random_history(make_desk, seed):
+    chance = random.Random(seed)
+    pick = chance.choice
+    history = History(make_desk(retention=Retention(settled_ms=10**11)))
+    # Few kinds in one history, so that posts meet: they collapse, repeat and are held.
+    kinds, agents = chance.sample(KINDS, 2), sorted(ROOTS)
+    waits = [1, 29, 30, 60, 120] * 3 + [480, 600, 900, 7200, 86_400]
+    moves = [
+        (8, lambda: ("post", pick("xxy"), pick(kinds), pick([0, 0, 0, 1]))),
+        (8, lambda: ("event", pick(agents), pick([*LEVELS, "secret", "secret"]))),
+        (6, lambda: ("wait", pick(waits))),
+        (3, lambda: ("drain", pick(agents))),
+        (1, lambda: ("end", pick(agents))),
+        (1, lambda: ("toggle_mute", pick(agents), pick("xy"), pick([True, False]))),
+        (1, lambda: ("acknowledge", pick(agents), max(len(history.notices) + pick([-1, 0, 1]), 1))),
+        (1, lambda: ("withdraw", pick("xy"))),
+    ]
+    for _, move in chance.choices(moves, [weight for weight, _ in moves], k=200):
+        name, *arguments = move()
+        print(name, arguments)  # pytest shows the history that led to a failure
+        getattr(history, name)(*arguments)
+        history.states_agree_and_rest_on_receipts()
