@@ -26,6 +26,7 @@ class Version:
     observation: Observation | None
     differences: tuple[Difference, ...] | None
     """From the table before it. None for the first."""
+    disputed: list[str]
 
 
 def view(project: Project, table: Table) -> dict[str, object]:
@@ -72,6 +73,10 @@ def _history(project: Project, host: str) -> list[Version]:
     for table in project.history(host):
         found = compare(before, table).differences if before else ()
         notable = tuple(difference for difference in found if difference.subject != "detail")
-        versions.append(Version(table, project.observation(table), notable if before else None))
+        disputed = [
+            name for name, cell in cells(project, table).items() if cell.basis == "disputed"
+        ]
+        seen = project.observation(table)
+        versions.append(Version(table, seen, notable if before else None, disputed))
         before = table
     return versions[::-1]
