@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import subprocess
 import sys
 from datetime import timedelta
@@ -177,3 +179,9 @@ def test_a_script_with_a_caller_posts_to_itself_and_has_a_view(ask):
 
 def test_posting_code_cannot_mute():
     assert not {"suppress", "unsuppress"} & set(dir(notices))
+
+
+def test_the_readme_shows_the_block_that_its_post_gives(hooks, tellwire):
+    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    tellwire(*shlex.split(re.search(r"bin/tellwire (post .*)", readme)[1]))
+    assert f"```text\n{re.sub('[0-9]+s ago', '0s ago', hooks.context())}\n```" in readme

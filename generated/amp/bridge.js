@@ -1,0 +1,83 @@
+// Runs the bundle's launcher for a host that has no command hooks. The Python adapter behind it
+// decides everything; a fault here is an empty answer, so the agent's work goes on.
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { wiring } from "./wiring.js";
+
+/**
+ * @typedef {{ session: string, parent?: string, cwd?: string }} Caller
+ * @typedef {Caller & { tool?: string, input?: unknown, prompt?: string, continued?: boolean }} Payload
+ * @typedef {{ context?: string, toast?: string, continue?: string }} Answer
+ */
+
+export const launcher = fileURLToPath(new URL("launch.sh", import.meta.url));
+
+const WAKE_STATUS = 2;
+
+/** @type {Map<string, import("node:child_process").ChildProcess>} */
+const waiters = new Map();
+
+/**
+ * @param {string} event
+ * @param {Payload} payload
+ * @returns {Promise<Answer>}
+ */
+export async function forward(event, payload) {
+  const seconds = wiring.timeouts[event];
+  if (!seconds) return {};
+  try {
+    const output = await new Promise((resolve) => {
+      const options = { timeout: seconds * 1000, maxBuffer: Infinity };
+      const hook = execFile("sh", [launcher, "hook", event], options, (_, out) => resolve(out));
+      feed(hook, payload);
+    });
+    return JSON.parse(output);
+  } catch {
+    return {};
+  }
+}
+
+/**
+ * Start an idle agent's waiter, which calls `wake` at most once, with the sentence to say.
+ * @param {string} event
+ * @param {Caller} caller
+ * @param {(sentence: string) => Promise<unknown>} wake
+ */
+export function startWaiter(event, caller, wake) {
+  if (!wiring.wakeEvents.includes(event)) return;
+  stopWaiter(caller.session);
+  // sh exits 2 for a missing script too.
+  const script = 'test -f "$0" && exec sh "$0" wait "$1"';
+  const waiter = execFile("sh", ["-c", script, launcher, event], (ending, _, sentence) => {
+    if (waiters.get(caller.session) !== waiter) return;
+    waiters.delete(caller.session);
+    if (ending?.code === WAKE_STATUS) wake(sentence.trim()).catch(ignore);
+  });
+  waiters.set(caller.session, waiter);
+  feed(waiter, caller);
+}
+
+/** @param {string} session */
+export function stopWaiter(session) {
+  waiters.get(session)?.kill();
+  waiters.delete(session);
+}
+
+/**
+ * The event that stands for `name` when a subagent causes it.
+ * @param {string} name
+ * @param {Caller} caller
+ */
+export function byRole(name, caller) {
+  return caller.parent ? `${name}.child` : name;
+}
+
+export function ignore() {}
+
+/**
+ * @param {import("node:child_process").ChildProcess} child
+ * @param {Payload} payload
+ */
+function feed(child, payload) {
+  child.stdin?.on("error", ignore).end(JSON.stringify(payload));
+}

@@ -1,0 +1,148 @@
+// For a host that gives its plugin an object on which to register handlers and tools.
+import { byRole, forward, ignore, startWaiter, stopWaiter } from "./bridge.js";
+import { connect } from "./mcp-client.js";
+import { wiring } from "./wiring.js";
+
+/**
+ * @typedef {import("./bridge.js").Caller} Caller
+ * @typedef {import("@ampcode/plugin").PluginAPI} Host
+ * @typedef {Pick<import("@ampcode/plugin").PluginToolContext, "thread" | "ui">} Context
+ */
+
+/** @param {Host} host */
+export default async function (host) {
+  const workspace = host.system.workspaceRoot;
+  const cwd = workspace ? host.helpers.filePathFromURI(workspace) : undefined;
+  if (Object.keys(wiring.timeouts).length) listen(host, cwd);
+  if (wiring.server) await registerTools(host, cwd).catch((fault) => host.logger.log(`${fault}`));
+}
+
+/**
+ * @param {Host} host
+ * @param {string | undefined} cwd
+ */
+function listen(host, cwd) {
+  /** @type {Map<string, Promise<Caller>>} */
+  const callers = new Map();
+  /** Threads whose current turn is one that this plugin continued. @type {Set<string>} */
+  const continued = new Set();
+
+  /** @param {Context} context */
+  function callerOf({ thread }) {
+    const caller =
+      callers.get(thread.id) ??
+      thread
+        .parentThreadID()
+        .catch(ignore)
+        .then((parent) => ({ session: thread.id, parent: parent ?? undefined, cwd }));
+    callers.set(thread.id, caller);
+    return caller;
+  }
+
+  /**
+   * Forward an event and show its toast.
+   * @param {string} event
+   * @param {Context} context
+   * @param {Partial<import("./bridge.js").Payload>} [details]
+   */
+  async function tell(event, context, details) {
+    const answer = await forward(event, { ...(await callerOf(context)), ...details });
+    if (answer.toast) await context.ui.notify(answer.toast).catch(ignore);
+    return answer;
+  }
+
+  /**
+   * @param {string} event
+   * @param {Caller} caller
+   * @param {Context} context
+   */
+  function rest(event, caller, { thread }) {
+    startWaiter(event, caller, (content) =>
+      host.threads.get(thread.id).appendUserMessage({ type: "user-message", content }),
+    );
+  }
+
+  host.on("session.start", async (_, context) => {
+    await tell(byRole("session.start", await callerOf(context)), context);
+  });
+
+  host.on("agent.start", async ({ thread, message }, context) => {
+    stopWaiter(thread.id);
+    const { context: content } = await tell("agent.start", context, { prompt: message });
+    return content ? { message: { content } } : {};
+  });
+
+  host.on("tool.call", async ({ tool, input }, context) => {
+    await tell("tool.call", context, { tool, input });
+    return { action: "allow" };
+  });
+
+  host.on("tool.result", async ({ tool, input, status, error, output }, context) => {
+    if (status === "cancelled") return;
+    if (status === "error") {
+      const { context: text } = await tell("tool.result.error", context, { tool, input });
+      return text ? { status, output, error: `${error ?? ""}\n\n${text}` } : undefined;
+    }
+    const extend = extender(output);
+    const event = extend ? "tool.result" : "tool.result.opaque";
+    const { context: text } = await tell(event, context, { tool, input });
+    return text && extend ? { status, output: extend(text) } : undefined;
+  });
+
+  host.on("agent.end", async ({ thread, status }, context) => {
+    const caller = await callerOf(context);
+    const event = byRole("agent.end", caller);
+    // A turn that the user cancelled, or that failed, is not to be continued either.
+    const details = { continued: continued.delete(thread.id) || status !== "done" };
+    const { continue: userMessage } = await tell(event, context, details);
+    if (!userMessage) return rest(event, caller, context);
+    continued.add(thread.id);
+    return { action: "continue", userMessage };
+  });
+
+  host.onDispose(async () => {
+    for (const session of callers.keys()) stopWaiter(session);
+    const roots = (await Promise.all(callers.values())).filter(({ parent }) => !parent);
+    await Promise.all(roots.map((caller) => forward("session.end", caller)));
+  });
+}
+
+/**
+ * How to add text to a tool's output, if it has a shape in which the model is sure to see it.
+ * @param {any} output
+ * @returns {((text: string) => unknown) | undefined}
+ */
+function extender(output) {
+  if (typeof output === "string") return (text) => `${output}\n\n${text}`;
+  if (typeof output?.output === "string") {
+    return (text) => ({ ...output, output: `${output.output}\n\n${text}` });
+  }
+  if (Array.isArray(output) && output.some((block) => block?.type === "text")) {
+    return (text) => [...output, { type: "text", text }];
+  }
+}
+
+/**
+ * A plugin here cannot add an MCP server, so the server's tools become the plugin's own.
+ * @param {Host} host
+ * @param {string | undefined} cwd
+ */
+async function registerTools(host, cwd) {
+  const server = await connect(cwd);
+  host.onDispose(server.close);
+  const { tools } = await server.request("tools/list", {});
+  for (const { name, description, inputSchema } of tools) {
+    host.registerTool({
+      name: `${wiring.server}_${name}`,
+      description,
+      inputSchema,
+      async execute(input, { thread }) {
+        const call = { name, arguments: input, _meta: { session: thread.id, cwd } };
+        /** @type {{ content: any[], isError?: boolean }} */
+        const { content, isError } = await server.request("tools/call", call);
+        if (isError) throw new Error(content.flatMap((block) => block.text ?? []).join("\n"));
+        return content;
+      },
+    });
+  }
+}
