@@ -1,0 +1,34 @@
+"""`init`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(help="Where to start it.")] = Path(),
+    name: Annotated[
+        str | None, typer.Option(help="The plugin's name. Default: the folder's.")
+    ] = None,
+    host: Annotated[
+        list[str] | None, typer.Option(help="Pin this host; can be repeated. Default: all.")
+    ] = None,
+    workflows: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SOURCE",
+            help="Also write GitHub workflows, which install Tellwire from this git URL or wheel.",
+        ),
+    ] = None,
+) -> None:
+    """Start a plugin project: settings, pins, an extension module and its test.
+
+    No file is overwritten. In a project that exists, --workflows adds the workflows alone.
+    """
+    from tellwire.scaffold.project import start
+
+    for path in start(folder, name, host or (), workflows):
+        print(f"wrote {os.path.relpath(path)}")
+    print("Next: edit extension.py, then run `tellwire generate` and `tellwire install HOST`.")

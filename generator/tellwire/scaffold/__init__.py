@@ -1,0 +1,1 @@
+"""Starting a plugin project. Private."""

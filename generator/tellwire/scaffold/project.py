@@ -1,0 +1,84 @@
+"""The files that `init` writes. It overwrites nothing, and writes all of them or none."""
+
+from __future__ import annotations
+
+import json
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+
+from tellwire.core.errors import TellwireError
+from tellwire.emit.templating import render
+from tellwire.emit.writer import Change, apply
+from tellwire.site import workflows
+from tellwire.tables.load import PINS
+from tellwire.tables.packaged import CAPABILITIES
+from tellwire.tables.problems import InputError, Problem, choose_from, quoted
+from tellwire.tables.settings import KEYS, SETTINGS_FILE, read_nearest
+
+
+def start(folder: Path, name: str | None, hosts: Sequence[str], source: str | None) -> list[Path]:
+    """Returns the files written. In a project that exists, only workflows can be added."""
+    folder = folder.absolute()
+    settings, problems = read_nearest(folder)
+    if problems and settings.root == folder:
+        raise InputError(problems)
+    files = workflows.files(source) if source else {}
+    additions: dict[str, str] = {}
+    if settings.root != folder:
+        pins = _pins(hosts)
+        name = _name(name, folder)
+        files |= {
+            f"capabilities/{PINS}": json.dumps(pins, indent=2) + "\n",
+            "extension.py": render("init/extension.py.j2", name=name),
+            "tests/test_extension.py": render("init/test_extension.py.j2"),
+        }
+        additions = {
+            SETTINGS_FILE: render("init/settings.toml.j2", name=name),
+            ".gitignore": "__pycache__/\n/site/\n",
+        }
+    elif name or hosts or not source:
+        message = "this is a Tellwire project already; edit its [tool.tellwire] settings instead"
+        raise InputError([Problem(str(folder / SETTINGS_FILE), message)])
+
+    advice = "init would overwrite this; move it away, or start in another folder"
+    if taken := [Problem(str(folder / path), advice) for path in files if (folder / path).exists()]:
+        raise InputError(taken)
+    changes = [Change(folder / path, None, text.encode()) for path, text in files.items()]
+    changes += [_appended(folder / path, text) for path, text in additions.items()]
+    apply(changes, folder)
+    return sorted(change.path for change in changes)
+
+
+def _pins(hosts: Sequence[str]) -> dict[str, str]:
+    pins: dict[str, str] = json.loads((CAPABILITIES / PINS).read_bytes())
+    for host in hosts:
+        if host not in pins:
+            raise TellwireError(f"--host: {quoted(host)} is not known; {choose_from(host, pins)}")
+    return {host: version for host, version in pins.items() if host in hosts or not hosts}
+
+
+def _name(chosen: str | None, folder: Path) -> str:
+    words = re.findall("[a-z0-9]+", folder.resolve().name.lower())
+    name = chosen or "-".join(words)[:32].rstrip("-") or "my-plugin"
+    try:
+        KEYS["name"].parse(name)
+    except ValueError as error:
+        raise TellwireError(f"--name: {error}") from None
+    return name
+
+
+def _appended(path: Path, text: str) -> Change:
+    path = path.resolve()
+    old = path.read_bytes() if path.exists() else None
+    line_end = b"\r\n" if old and b"\r\n" in old else b"\n"
+    gap = b"" if not old else line_end if old.endswith(b"\n") else line_end * 2
+    new = (old or b"") + gap + text.encode().replace(b"\n", line_end)
+    if path.name == SETTINGS_FILE:
+        try:
+            tomllib.loads(new.decode("utf-8-sig"))
+        except ValueError as error:
+            problem = Problem(str(path), f"cannot add [tool.tellwire] to this file: {error}")
+            raise InputError([problem]) from None
+    return Change(path, old, new)

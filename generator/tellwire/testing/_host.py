@@ -1,0 +1,141 @@
+"""A stand-in for a host: it runs a generated bundle's hooks and MCP server."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tellwire.core import faults
+from tellwire.core.errors import TellwireError
+from tellwire.emit.output import render_bundle
+from tellwire.emit.writer import write
+from tellwire.tables.load import load_project
+from tellwire.testing._agent import Agent
+from tellwire.testing._client import TIME_LIMIT, Client
+
+Folder = str | os.PathLike[str]
+
+
+def hosts(project: Folder = ".", *, channel: str = "mcp-inbox") -> list[str]:
+    """The project's hosts whose bundles wire this channel."""
+    loaded = load_project(Path(project))
+    return [table.host for table in loaded.pinned if channel in loaded.bundle(table.host).ceilings]
+
+
+class Host:
+    """The pinned version of a host, or `version`, with the bundle of the project at `project`.
+
+    `workspace` and `state_dir` are temporary unless given. Hosts that share both can tell each
+    other things. Use it in a `with` block, or call `close`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        version: str | None = None,
+        *,
+        project: Folder = ".",
+        workspace: Folder | None = None,
+        state_dir: Folder | None = None,
+    ) -> None:
+        self.name = name
+        self._bundle = load_project(Path(project), {name: version} if version else {}).bundle(name)
+        self._cleanup = ExitStack()
+        folder = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory("-tellwire")))
+        self.workspace = Path(workspace or folder / "workspace").resolve()
+        self.workspace.mkdir(exist_ok=True)
+        self.state_dir = Path(state_dir or folder / "state").resolve()
+        self._launcher = folder / "bundle/launch.sh"
+        write(render_bundle(self._bundle), self._launcher.parent)
+        self._command = folder / "bin/tellwire"
+        self._command.parent.mkdir()
+        self._command.write_text(
+            f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m tellwire "$@"\n', encoding="utf-8"
+        )
+        self._command.chmod(0o700)
+
+    def agent(self, name: str | None = None) -> Agent:
+        """Start a session. `name` is its root's on the roster, where the host has hooks."""
+        return Agent(self, None, name)
+
+    def hook(
+        self, event: str, payload: Mapping[str, object], agent_name: str | None = None
+    ) -> dict[str, Any]:
+        """Run a hook, named as the host names it, on a payload. Returns its response, or `{}`."""
+        wired = [known.name for known in self._bundle.events]
+        if event not in wired:
+            raise TellwireError(
+                f"no hook for {event}; this bundle has: {', '.join(wired) or 'none'}"
+            )
+        command = ["sh", str(self._launcher), "hook", event]
+        lines = self._run(command, json.dumps(payload), agent_name).splitlines()
+        return json.loads(lines[-1]) if lines else {}
+
+    def command(self, *arguments: str) -> Any:
+        """Run `tellwire ARGUMENTS --json` in the workspace, as a script would, and parse it."""
+        return json.loads(self._run([str(self._command), *arguments, "--json"]))
+
+    @property
+    def faults(self) -> list[str]:
+        """What the plugin's code has raised so far. A hook hides that from the agent."""
+        log = self.state_dir / self._bundle.settings.name / faults.LOG
+        lines = log.read_text(encoding="utf-8").splitlines() if log.exists() else []
+        return [": ".join(line.split("\t")[2:]) for line in lines]
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def __enter__(self) -> Host:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @cached_property
+    def _client(self) -> Client:
+        mcp = self._bundle.table.mcp
+        server = subprocess.Popen(
+            ["sh", str(self._launcher), "serve"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=self.workspace if mcp and mcp.cwd_is_workspace else self._launcher.parent,
+            env=self._environment(),
+        )
+        assert server.stdin and server.stdout
+        self._cleanup.callback(server.wait)
+        self._cleanup.callback(server.kill)
+        self._cleanup.callback(server.stdin.close)
+        client = Client(server.stdin, server.stdout)
+        client.initialize()
+        return client
+
+    def _run(self, command: list[str], text: str = "", agent_name: str | None = None) -> str:
+        done = subprocess.run(
+            command,
+            input=text,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=self.workspace,
+            env=self._environment() | {"TELLWIRE_AGENT": agent_name or ""},
+            timeout=TIME_LIMIT,
+        )
+        if done.returncode:
+            raise TellwireError(done.stderr.strip())
+        sys.stderr.write(done.stderr)
+        return done.stdout
+
+    def _environment(self) -> dict[str, str]:
+        return os.environ | {
+            "PATH": f"{self._command.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
+            "TELLWIRE_STATE_DIR": str(self.state_dir),
+            "TELLWIRE_PLUGIN": self._bundle.settings.name,
+        }
