@@ -28,6 +28,7 @@ def source(bundle: Bundle) -> str:
         "identify=identify": mechanism != "none",
         "hooks_know_callers=True": has_hooks,
         "workspace=os.getcwd()": mcp.cwd_is_workspace,
+        f"added_arguments={mcp.added_arguments!a}": bool(mcp.added_arguments),
     }
     inbox = {
         "pictures=False": not mcp.pictures,

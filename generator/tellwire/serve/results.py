@@ -58,7 +58,7 @@ class Result:
 
 def _part(part: object) -> types.ContentBlock:
     if isinstance(part, Picture):
-        return _image(part._entry()["mimeType"], part.data)
+        return _image(part.media_type, part.data)
     return _text(part if isinstance(part, str) else _as_json(part))
 
 

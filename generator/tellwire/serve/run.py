@@ -6,6 +6,7 @@ import argparse
 import os
 import signal
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
@@ -16,8 +17,10 @@ from tellwire.serve import remote_routes
 from tellwire.serve.http import Listener
 from tellwire.serve.protocol import DEFAULT_ADDRESS, DEFAULT_PORT
 from tellwire.serve.server import NoticeServer
-from tellwire.serve.stdio import Wire
+from tellwire.serve.stdio import Wire, take_standard_streams
 from tellwire.serve.tokens import Tokens
+
+_EXIT_SECONDS = 1.0
 
 
 def run(
@@ -37,10 +40,14 @@ def run(
         transport = Listener(bind, port, Tokens(server.plugin.name), allow_origin)
         remote_routes.add(server)
     else:
-        transport = Wire()
+        transport = take_standard_streams()
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with closing(server), suppress(KeyboardInterrupt):
         anyio.run(transport.serve, server.mcp)
+    # Python would wait for ever for a thread that is in a stuck tool, or reading the host's pipe.
+    deadline = threading.Timer(_EXIT_SECONDS, os._exit, [0])
+    deadline.daemon = True
+    deadline.start()
 
 
 def main(server: NoticeServer, argv: Sequence[str]) -> int:

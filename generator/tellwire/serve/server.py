@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from typing import Any
 
@@ -43,6 +43,7 @@ class NoticeServer:
         identify: Identify | None = None,
         hooks_know_callers: bool = False,
         workspace: str | None = None,
+        added_arguments: Collection[str] = (),
     ) -> None:
         self.plugin = plugin
         self.callers = Callers(host, workspace, identify, hooks_know_callers)
@@ -55,6 +56,7 @@ class NoticeServer:
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
+        self._added_arguments = added_arguments
         self._ledger = Ledger(plugin)
         self._inbox: Inbox | None = None
         self._subscriptions: Subscriptions | None = None
@@ -146,6 +148,8 @@ class NoticeServer:
         tool = self._tools.get(name)
         if tool is None:
             return Result.failure(f"no such tool; the tools are {', '.join(self._tools)}")
+        # Some hosts add arguments of their own to every tool, and pass them on.
+        arguments = {k: v for k, v in arguments.items() if k not in self._added_arguments}
         try:
             returned = await anyio.to_thread.run_sync(
                 tool.bind(arguments, caller), abandon_on_cancel=True, limiter=self._tool_threads

@@ -31,24 +31,30 @@ _LEADING_ID = re.compile(rb"\s*\{[^{]*?" + _ID + rb"\s*[,}]")
 _TRAILING_ID = re.compile(_ID + rb"[^{}]*\}\s*$")
 
 
-class Wire:
-    """The host's two pipes. Afterwards, an author's code can neither read nor write them."""
+def take_standard_streams() -> Wire:
+    """Afterwards, an author's code can neither read the host's pipes nor write to them."""
+    # Never closed: a thread may still be blocked on one when the server stops.
+    wire = Wire(
+        os.fdopen(os.dup(0), "rb", closefd=False), os.fdopen(os.dup(1), "wb", closefd=False)
+    )
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return wire
 
-    def __init__(self) -> None:
-        # Never closed: a thread may still be blocked on one when the server stops.
-        self._input: BinaryIO = os.fdopen(os.dup(0), "rb", closefd=False)
-        self._output: BinaryIO = os.fdopen(os.dup(1), "wb", closefd=False)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)
+
+class Wire:
+    def __init__(self, from_host: BinaryIO, to_host: BinaryIO) -> None:
+        self._input = from_host
+        self._output = to_host
         self._unanswered: dict[types.RequestId | None, Exchange] = {}
+        # Threads of their own, so that a busy ledger cannot hold up the pipes.
+        threads = anyio.CapacityLimiter(2)
+        self._blocking = partial(anyio.to_thread.run_sync, abandon_on_cancel=True, limiter=threads)
 
     async def serve(self, server: Server[Any]) -> None:
         """Run until the host closes either pipe."""
         send_request, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
         send_reply, replies = anyio.create_memory_object_stream[SessionMessage]()
-        # Threads of their own, so that busy tools cannot hold up the pipes.
-        threads = anyio.CapacityLimiter(3)
-        self._blocking = partial(anyio.to_thread.run_sync, abandon_on_cancel=True, limiter=threads)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._read, send_request, send_reply)
             tasks.start_soon(

@@ -1,0 +1,107 @@
+"""The server inside real hosts, driven by a scripted model."""
+
+from threading import Event
+
+import pytest
+from support.real_hosts import post, start, tellwire
+from support.servers import PNG
+
+from tellwire.probe.host import Host
+from tellwire.probe.sandbox import Sandbox
+from tellwire.probe.script import Shell, Spawn, Tool
+from tellwire.tables.load import load_project
+
+pytestmark = pytest.mark.real_host
+BOTH = pytest.mark.parametrize("name", ["claude", "codex"])
+TO_NOBODY = {"template": "here I am", "audience": ["conversation:nobody"]}
+TOOL = '''
+
+@plugin.tool
+def count_widgets(shelf: str) -> dict[str, int]:
+    """Count the widgets on a shelf."""
+    notices.post("widgets are running low", {"shelf": shelf})
+    return {"widgets": 31337}
+'''
+
+
+@pytest.fixture
+def box():
+    with Sandbox() as sandbox:
+        yield sandbox
+
+
+@BOTH
+def test_a_subagent_posts_to_its_sibling_and_sees_the_receipt(box, name):
+    host = start(box, name)
+    named, posted, told = Event(), Event(), Event()
+    sibling = []
+
+    def learn_bs_key():
+        sibling.append(tellwire(box, "list", "--all")["pending"][0]["publisher"]["conversation"])
+        named.set()
+        assert posted.wait(120)
+
+    def post_to_b():
+        assert named.wait(120)
+        audience = [f"conversation:{sibling[0]}"]
+        return Tool("post", {"template": "the schema changed", "audience": audience})
+
+    def wait_for_b():
+        posted.set()
+        assert told.wait(120)
+
+    seen = host.run(
+        {
+            "root": [Spawn("a", "b"), Shell()],
+            "a": [post_to_b, wait_for_b, Tool("published")],
+            "b": [Tool("post", TO_NOBODY), learn_bs_key, Shell(), told.set, Shell()],
+        }
+    )
+    assert [seen.count('ACTIONABLE "the schema changed"', a) for a in ("a", "b", "root")] == [
+        0,
+        1,
+        0,
+    ]
+    assert seen.count("the schema changed", "root") == 0
+    assert seen.count(f'"kind":"attempt","caller":"conversation:{sibling[0]}"', "a")
+
+
+def test_a_codex_agent_tells_a_claude_agent_in_its_workspace(box):
+    listener, speaker = start(box, "claude"), start(box, "codex")
+
+    def let_the_other_speak():
+        (agent,) = tellwire(box, "roster")["agents"]
+        message = {"template": "the branch is ready", "audience": [agent["name"]]}
+        speaker.run({"root": [Tool("post", message)]})
+
+    seen = listener.run({"root": [let_the_other_speak, Shell(), Shell()]})
+    assert seen.count("the branch is ready") == seen.count("from agent codex-") == 1
+
+
+@BOTH
+def test_a_picture_reaches_the_model(box, name):
+    (box.workspace / "shot.png").write_bytes(PNG)
+    send = post(box, "page rendered", "--image", "shot=shot.png")
+    seen = start(box, name).run({"root": [Tool("roster"), send, Tool("drain")]})
+    assert seen.count('"page rendered" shot=(picture 1)') == 1
+    assert [request.pictures for request in seen.of()[-2:]] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "style"), [("claude", None), ("codex", None), ("codex", "scripted")]
+)
+def test_from_init_to_a_structured_tools_notice_in_the_models_request(box, name, style):
+    box.run(["tellwire", "init", "--name", "widgets", "--host", name])
+    with (box.workspace / "extension.py").open("a") as extension:
+        extension.write(TOOL)
+    box.run(["tellwire", "generate"])
+    table = load_project(box.workspace).table(name)
+    host = Host(box, table.probe, table.version, plugin="widgets", style=style)
+    host.load(box.workspace / "generated" / name)
+
+    seen = host.run({"root": [Tool("count_widgets", {"shelf": "top"}), Shell()]})
+
+    assert seen.count("the widgets plugin is loaded") == 1
+    assert seen.count("widgets are running low") == 1
+    with_result = next(request for request in seen.of() if "31337" in request.text)
+    assert '"widgets are running low" shelf="top"' in with_result.text
