@@ -94,7 +94,7 @@ class Case:
 
 def captured(case: str) -> dict[str, str]:
     lines = (REPOSITORY / "tests/payloads/claude-2.1.358.jsonl").read_text().splitlines()
-    return next(entry["message"] for entry in map(json.loads, lines) if entry["case"] == case)
+    return dict(next(entry["message"] for entry in map(json.loads, lines) if entry["case"] == case))
 
 
 def main(folder: Path) -> bool:

@@ -175,7 +175,7 @@ def test_the_journal_records_each_change_and_is_compacted(make_desk):
 
     desk.post("private words", to=["conversation:a"])
     desk.drain(desk.caller("a"))
-    assert [entry["change"] for entry in journal()] == ["posted", "attempt", "settled"]
+    assert [entry["change"] for entry in journal()] == ["posted", "claimed", "attempt", "settled"]
     assert "private" not in str(journal())
     for _ in range(200):
         desk.post("again")

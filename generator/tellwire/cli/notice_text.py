@@ -23,7 +23,8 @@ def done(result: dict[str, str]) -> str:
 
 
 def listing(found: View, now: int) -> str:
-    parts = [rows(found["pending"], now) or "No open notices."]
+    whose = "." if "settled" in found else " for this caller. --all shows everyone's."
+    parts = [rows(found["pending"], now) or f"No open notices{whose}"]
     if found.get("settled"):
         parts.append(f"Settled:\n{rows(found['settled'], now)}")
     if found["suppressed"]:

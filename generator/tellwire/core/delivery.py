@@ -56,6 +56,11 @@ class Delivery:
             for line in self._lines:
                 for row in line.rows:
                     self._ledger.readers.unclaim(row.number, self._caller.label, self._until)
+            self._note("released")
+
+    def _note(self, change: str) -> None:
+        ledger = self._ledger
+        ledger.journal.add(ledger.now(), change, caller=self._caller.label, notices=self.ids)
 
     def _claim(self, rows: list[Row], cap: Cap, inline_pictures: bool) -> None:
         ledger, caller = self._ledger, self._caller
@@ -74,6 +79,8 @@ class Delivery:
                 for row in line.rows:
                     ledger.readers.claim(row.number, caller.label, self._until)
                     ledger.notices.update(row.number, sealed=True)
+            if self._lines:
+                self._note("claimed")
 
     def _fill(self, lines: list[Line], cap: Cap, inline_pictures: bool, now: int) -> None:
         def room(waiting: int) -> int:

@@ -36,10 +36,12 @@ class _Name(str):
 
 
 def files(bundle: Bundle) -> dict[str, str]:
-    found = {"launch.sh": launcher.script(bundle)}
     if bundle.table.hooks and bundle.events:
-        found["adapter.py"] = _adapter(bundle, bundle.table.hooks)
-    return found
+        adapter = _adapter(bundle, bundle.table.hooks)
+    else:
+        table_file = bundle.table.file_name
+        adapter = render("adapter/no_hooks.py.j2", host=bundle.host, table_file=table_file)
+    return {"adapter.py": adapter, "launch.sh": launcher.script(bundle)}
 
 
 def _adapter(bundle: Bundle, hooks: Hooks) -> str:
