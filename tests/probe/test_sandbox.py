@@ -25,7 +25,9 @@ def has_namespaces():
     return True
 
 
-pytestmark = pytest.mark.skipif(not has_namespaces(), reason="needs user namespaces")
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("CI") and not has_namespaces(), reason="needs user namespaces"
+)
 
 
 def has_ended(pid):

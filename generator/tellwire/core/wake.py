@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import select
 import sys
 import time
 from binascii import crc32
@@ -36,7 +37,7 @@ def wait(host: Host, caller: Caller) -> int:
     channel = Channel("directed-push", host.ceilings["directed-push"])
     with Ledger(host.plugin) as ledger:
         started = ledger.now()
-        while _is_running(host_pid):
+        while _is_running(host_pid) and not (by_exit and _is_unheard()):
             try:
                 with ledger.reading():
                     agent = ledger.agents.get(conversation)
@@ -93,6 +94,13 @@ def _is_only_waiter(plugin: str, conversation: str) -> bool:
     except OSError:
         return False
     return True
+
+
+def _is_unheard() -> bool:
+    """Whether standard error has no reader: the host may have gone before its pid was noted."""
+    watch = select.poll()
+    watch.register(sys.stderr, select.POLLERR | select.POLLHUP)
+    return bool(watch.poll(0))
 
 
 def _is_running(pid: int) -> bool:

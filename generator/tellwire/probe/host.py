@@ -45,7 +45,7 @@ class Host:
         self.sandbox = sandbox
         self._recipe = recipe
         self._calls = recipe["styles"][style or next(iter(recipe["styles"]))]
-        self._load_args: list[str] = []
+        self._load: Mapping[str, Any] = {}
         binary = npm.install(recipe["package"], version) / fill(recipe["binary"], npm_platform())
         sandbox.add_command(recipe["command"], f'exec {shlex.quote(str(binary))} "$@"')
         for folder in recipe.get("shared-folders", ()):
@@ -83,7 +83,7 @@ class Host:
         self._write(load.get("files", {}))
         for args in load.get("commands", []):
             self.command(*args)
-        self._load_args = load.get("args", [])
+        self._load = load
 
     def command(self, *args: str) -> subprocess.CompletedProcess[str]:
         return self.sandbox.run([self._recipe["command"], *args], self.env)
@@ -91,8 +91,9 @@ class Host:
     def run(self, script: Script) -> Transcript:
         """Play a script in a headless run. Raises HostFailed unless the root ends a turn."""
         self._direct(script)
+        args = [*self._arguments(self._recipe["headless"]), *self._load.get("headless-args", ())]
         try:
-            done = self.command(*self._arguments(self._recipe["headless"]))
+            done = self.command(*args)
         finally:
             self.raise_faults()
         if not self.transcript.turns():
@@ -104,7 +105,11 @@ class Host:
         self._direct(script)
         terminal = self._recipe["terminal"]
         argv = [self._recipe["command"], *self._arguments(terminal["args"])]
-        all_answers = {**terminal.get("answers", {}), **(answers or {})}
+        all_answers = {
+            **terminal.get("answers", {}),
+            **self._load.get("answers", {}),
+            **(answers or {}),
+        }
         return Terminal(self.sandbox, argv, self.env, all_answers)
 
     def raise_faults(self) -> None:
@@ -125,7 +130,8 @@ class Host:
         self.sandbox.on_close(self._model.transcript.close)
 
     def _arguments(self, template: list[str]) -> list[str]:
-        return [*fill(template, {**self._values, "prompt": prompt_for(ROOT)}), *self._load_args]
+        filled = fill(template, {**self._values, "prompt": prompt_for(ROOT)})
+        return [*filled, *self._load.get("args", ())]
 
     def _write(self, files: Mapping[str, Any]) -> None:
         for name, content in files.items():

@@ -16,6 +16,7 @@ from tellwire.probe.sandbox import TIME_LIMIT, Arguments, Sandbox
 
 _ROWS, _COLUMNS = 60, 200
 _KEY_PAUSE = 0.4  # keys that come faster are taken for a paste
+_REDRAW_PAUSE = 10
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)|[()]?.)")
 _QUERIES = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62c"}
 
@@ -35,7 +36,9 @@ class Terminal:
     def __init__(
         self, sandbox: Sandbox, argv: Arguments, env: Mapping[str, str], answers: Mapping[str, str]
     ) -> None:
-        self._keyboard, screen = pty.openpty()
+        keyboard, screen = pty.openpty()
+        self._keyboard = os.fdopen(keyboard, "r+b", buffering=0)
+        self._resized = time.monotonic()
         termios.tcsetwinsize(screen, (_ROWS, _COLUMNS))
         self.process = sandbox.start(
             [sys.executable, "-I", "-S", "-c", _TAKE_TERMINAL, *argv],
@@ -61,7 +64,7 @@ class Terminal:
     def press(self, keys: str) -> None:
         for key in filter(None, re.split(r"(\r|\x1b\[[A-D])", keys)):
             time.sleep(_KEY_PAUSE)
-            os.write(self._keyboard, key.encode())
+            self._keyboard.write(key.encode())
 
     def reaches(self, condition: Callable[[], object], timeout: float = TIME_LIMIT) -> bool:
         """Whether `condition` came true in time. Raises HostFailed if the program ends first."""
@@ -71,6 +74,7 @@ class Terminal:
                 raise HostFailed("the terminal UI exited", self.text)
             if time.monotonic() > deadline:
                 return False
+            self._redraw_now_and_then()
             time.sleep(0.05)
         return True
 
@@ -78,13 +82,21 @@ class Terminal:
         if not self.reaches(condition):
             raise HostFailed(f"the terminal UI did not {what} in {TIME_LIMIT:g} s", self.text)
 
+    def _redraw_now_and_then(self) -> None:
+        """A UI skips each letter that is already in its place, until its window changes size."""
+        if time.monotonic() - self._resized > _REDRAW_PAUSE:
+            self._resized = time.monotonic()
+            with contextlib.suppress(ValueError, termios.error):  # the program has just ended
+                rows, columns = termios.tcgetwinsize(self._keyboard)
+                termios.tcsetwinsize(self._keyboard, (rows, columns ^ 1))
+
     def _watch(self) -> None:
         decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         with contextlib.suppress(OSError):  # how Linux reports that the far side has closed
-            while chunk := os.read(self._keyboard, 65536):
+            while chunk := self._keyboard.read(65536):
                 self._output += decoder.decode(chunk)
                 for query, reply in _QUERIES.items():
-                    os.write(self._keyboard, reply * chunk.count(query))
+                    self._keyboard.write(reply * chunk.count(query))
                 for dialog in [dialog for dialog in self._answers if self.shows(dialog)]:
                     self.press(self._answers.pop(dialog))
-        os.close(self._keyboard)
+        self._keyboard.close()

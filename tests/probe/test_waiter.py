@@ -1,0 +1,160 @@
+"""The waiter, run through a generated launcher by a stand-in for its host."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support.toy import toy_table
+
+from tellwire import notices
+from tellwire.core import faults
+from tellwire.core.signals import MOST_NUDGES_A_MINUTE, NUDGE
+from tellwire.emit.output import render_bundle
+from tellwire.emit.writer import write
+from tellwire.probe.claims import wired_for_trial
+from tellwire.probe.trial import eventually
+from tellwire.tables.bundle import resolve
+from tellwire.tables.load import parse_table
+from tellwire.tables.model import CHANNELS
+from tellwire.tables.settings import Settings
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+# Several times as long as a waiter takes to notice a post.
+QUIET_SECONDS = 0.7
+RECORD_ARGUMENTS = ["sh", "-c", 'printf "%s\\n" "$*" >>woken', "sh", "{conversation}", "{text}"]
+
+
+class StandIn:
+    def __init__(self, folder, wake):
+        data = toy_table()
+        data["hooks"]["wake"] |= wake
+        data["hooks"]["events"] |= {"End": {"kind": "session-end"}}
+        table = wired_for_trial(parse_table(data), CHANNELS)
+        write(render_bundle(resolve(table, Settings())), folder / "bundle")
+        self.folder = folder
+        self.env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin"}
+        self.hosts = []
+        self.hook("Start")
+
+    def payload(self):
+        return json.dumps({"id": "it's $(root)", "cwd": str(self.folder)})
+
+    def hook(self, event):
+        command = ["sh", self.folder / "bundle/launch.sh", "hook", event]
+        subprocess.run(command, input=self.payload(), text=True, env=self.env, capture_output=True)
+
+    def arm(self):
+        """A host that runs the waiter, prints its status and what it said, and lives on."""
+        script = 'printf %s "$1" | sh "$0" wait Stop 2>&1; echo " $?"; exec sleep 600'
+        command = ["sh", "-c", script, self.folder / "bundle/launch.sh", self.payload()]
+        options = {"cwd": self.folder, "env": self.env, "stdout": subprocess.PIPE, "text": True}
+        self.hosts.append(subprocess.Popen(command, **options))
+        return self.hosts[-1]
+
+    def waiters(self):
+        """How many hold a conversation's lock."""
+        lock = Path(os.environ["TELLWIRE_STATE_DIR"], "tellwire", "waiters")
+        return lock.exists() and Path("/proc/locks").read_text().count(f":{lock.stat().st_ino} ")
+
+    def woken(self):
+        log = self.folder / "woken"
+        return log.read_text().splitlines() if log.exists() else []
+
+    def post(self, text, actionable=True):
+        notices.post(text, audience=["host=toy"], actionable=actionable)
+
+
+@pytest.fixture
+def stand_in(tmp_path):
+    made = []
+
+    def make(**wake):
+        made.append(StandIn(tmp_path, wake))
+        return made[-1]
+
+    yield make
+    for host in (host for each in made for host in each.hosts):
+        host.kill()
+        host.wait()
+        host.stdout.close()
+
+
+def test_one_waiter_stays_and_exits_2_with_the_fixed_sentence(stand_in):
+    host = stand_in()
+    first = host.arm()
+    assert eventually(host.waiters, 60)
+    assert host.arm().stdout.readline() == " 0\n"
+
+    host.post("background", actionable=False)
+    time.sleep(QUIET_SECONDS)
+    assert host.waiters() == 1
+    host.post("posted text")
+
+    assert first.stdout.readline() == f"{NUDGE} 2\n"
+
+
+@pytest.mark.parametrize("wake", [{}, {"mechanism": "command", "command": RECORD_ARGUMENTS}])
+@pytest.mark.parametrize("ending", ["killed", "session ends"])
+def test_the_waiter_ends_with_its_host(stand_in, wake, ending):
+    host = stand_in(**wake)
+    process = host.arm()
+    assert eventually(host.waiters, 60)
+
+    if ending == "killed":
+        process.kill()
+        process.wait()
+    else:
+        host.hook("End")
+
+    assert eventually(lambda: not host.waiters(), 60)
+
+
+def test_a_waiter_whose_exit_nobody_would_hear_ends(stand_in):
+    host = stand_in()
+    process = host.arm()
+    assert eventually(host.waiters, 60)
+    process.stdout.close()
+    assert eventually(lambda: not host.waiters(), 60)
+
+
+def test_a_wake_command_runs_once_a_notice_and_only_so_often(stand_in):
+    host = stand_in(mechanism="command", command=RECORD_ARGUMENTS)
+    assert host.arm().stdout.readline() == " 0\n"
+
+    for count in range(1, MOST_NUDGES_A_MINUTE + 1):
+        host.post(f"notice {count}")
+        assert eventually(lambda count=count: len(host.woken()) == count, 60)
+        host.hook("Stop")
+    host.post("one too many")
+    time.sleep(QUIET_SECONDS)
+
+    assert host.woken() == [f"it's $(root) {NUDGE}"] * MOST_NUDGES_A_MINUTE
+
+
+def test_a_busy_agent_is_left_alone_until_it_stops(stand_in):
+    host = stand_in(mechanism="command", command=RECORD_ARGUMENTS)
+    host.post("first", actionable=False)
+    host.hook("AfterTool")
+    host.arm()
+    assert eventually(host.waiters, 60)
+
+    host.post("second")
+    time.sleep(QUIET_SECONDS)
+    assert host.woken() == []
+    host.hook("Stop")
+
+    assert eventually(host.woken, 60)
+
+
+@pytest.mark.parametrize("command", [["false"], ["no-such-program"]])
+def test_a_wake_command_that_fails_is_logged_for_doctor(stand_in, command):
+    host = stand_in(mechanism="command", command=command)
+    host.arm()
+    host.post("anything")
+    assert eventually(lambda: faults.recent("tellwire", 0), 60)
+    assert command[0] in faults.recent("tellwire", 0)[0][3]
