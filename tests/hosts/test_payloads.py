@@ -75,6 +75,14 @@ def test_gemini_drops_context_after_a_failed_tool_so_the_notice_waits(bundle, ho
     assert "build failed" in str(hook(folder, "AfterTool", payload))
 
 
+def test_gemini_drops_context_when_a_session_is_cleared_so_the_notice_waits(bundle, hook):
+    folder = bundle("gemini", "0.72.0")
+    notices.post("build failed", audience=["*"])
+    cleared = {**first("gemini-0.72.0", "SessionStart"), "source": "clear"}
+    assert hook(folder, "SessionStart", cleared) == []
+    assert "build failed" in str(hook(folder, "BeforeAgent", first("gemini-0.72.0", "BeforeAgent")))
+
+
 def test_a_copilot_subagent_has_its_parents_root_and_session(bundle, hook):
     folder = bundle("copilot", "1.0.102")
     start = first("copilot-1.0.102", "subagentStart")

@@ -1,0 +1,44 @@
+"""What a probe does not settle about Gemini CLI, Qwen Code and opencode."""
+
+import pytest
+from support.real_hosts import post, start
+
+from tellwire.core.signals import NUDGE
+from tellwire.probe.sandbox import Sandbox
+from tellwire.probe.script import Say, Shell, Tool
+
+pytestmark = pytest.mark.real_host
+
+FLOOD = "awk 'BEGIN { for (n = 0; n < 30000; n++) print n }'"
+
+
+@pytest.fixture
+def box():
+    with Sandbox(home_name="my home") as sandbox:
+        yield sandbox
+
+
+def waiters(box):
+    return [command for command in box.running().values() if "adapter.py wait" in command]
+
+
+@pytest.mark.parametrize("name", ["opencode", "qwen"])
+def test_an_idle_agent_is_woken_for_an_actionable_notice_and_gets_it_once(box, name):
+    host = start(box, name)
+    screen = host.open({"root": [Say(), Tool("drain")]})
+    screen.wait(lambda: host.transcript.turns() and waiters(box), "come to rest")
+    post(box, "a quiet canary", "--background")()
+    post(box, "main is frozen", "--actionable")()
+    screen.wait(lambda: host.transcript.turns() == 2, "end a second turn")
+    told = {
+        text: host.transcript.count(text) for text in (NUDGE, "main is frozen", "a quiet canary")
+    }
+    assert told == dict.fromkeys(told, 1)
+
+
+def test_gemini_may_add_its_own_argument_and_cut_long_output_without_loss(box):
+    drain = Tool("drain", {"wait_for_previous": True})
+    steps = [post(box, "with the flood"), Shell(FLOOD), post(box, "for the drain call"), drain]
+    seen = start(box, "gemini").run({"root": steps})
+    assert seen.count("with the flood") == seen.count("for the drain call") == 1
+    assert not seen.count("reported tool error")
