@@ -17,7 +17,7 @@ from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.probe.claims import wired_for_trial
 from tellwire.probe.trial import eventually
-from tellwire.tables.bundle import resolve
+from tellwire.tables.bundle import Extension, resolve
 from tellwire.tables.load import parse_table
 from tellwire.tables.model import CHANNELS
 from tellwire.tables.settings import Settings
@@ -30,12 +30,12 @@ RECORD_ARGUMENTS = ["sh", "-c", 'printf "%s\\n" "$*" >>woken', "sh", "{conversat
 
 
 class StandIn:
-    def __init__(self, folder, wake):
-        data = toy_table()
+    def __init__(self, folder, wake, extension):
+        data = toy_table(mcp=bool(extension))
         data["hooks"]["wake"] |= wake
         data["hooks"]["events"] |= {"End": {"kind": "session-end"}}
         table = wired_for_trial(parse_table(data), CHANNELS)
-        write(render_bundle(resolve(table, Settings())), folder / "bundle")
+        write(render_bundle(resolve(table, Settings(), extension)), folder / "bundle")
         self.folder = folder
         self.env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin"}
         self.hosts = []
@@ -46,7 +46,7 @@ class StandIn:
 
     def hook(self, event):
         command = ["sh", self.folder / "bundle/launch.sh", "hook", event]
-        subprocess.run(command, input=self.payload(), text=True, env=self.env, capture_output=True)
+        return subprocess.check_output(command, input=self.payload(), text=True, env=self.env)
 
     def arm(self):
         """A host that runs the waiter, prints its status and what it said, and lives on."""
@@ -73,8 +73,8 @@ class StandIn:
 def stand_in(tmp_path):
     made = []
 
-    def make(**wake):
-        made.append(StandIn(tmp_path, wake))
+    def make(extension=None, **wake):
+        made.append(StandIn(tmp_path, wake, extension))
         return made[-1]
 
     yield make
@@ -149,6 +149,30 @@ def test_a_busy_agent_is_left_alone_until_it_stops(stand_in):
     host.hook("Stop")
 
     assert eventually(host.woken, 60)
+
+
+SLOW_STOP_HANDLER = f"""
+import time
+from tellwire import notices, plugin
+
+@plugin.on("stop")
+def run_the_tests(event):
+    notices.post("the tests failed")
+    time.sleep({QUIET_SECONDS})
+"""
+
+
+def test_the_waiter_does_not_take_a_notice_from_a_stop_that_is_under_way(stand_in):
+    # A headless host would ignore the wake command, and exit with the notice unread.
+    extension = Extension(SLOW_STOP_HANDLER, frozenset({"stop"}))
+    host = stand_in(extension, mechanism="command", command=RECORD_ARGUMENTS)
+    host.post("first", actionable=False)
+    host.hook("AfterTool")
+    host.arm()
+    assert eventually(host.waiters, 60)
+
+    assert NUDGE in host.hook("Stop")
+    assert host.woken() == []
 
 
 @pytest.mark.parametrize("command", [["false"], ["no-such-program"]])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tellwire.cli.options import current_project
+from tellwire.cli.report import report
 
 if TYPE_CHECKING:
     from tellwire.probe.survey import Survey
@@ -40,8 +41,8 @@ def probe(
     project = current_project()
     named = [project.table(*name.split("@", 1)) for name in dict.fromkeys(hosts or ())]
     reports = _survey(allow_network)(named or [table for table in project.pinned if table.probe])
-    passed = all(report.complete for report in reports)
-    for seen in (report.observation for report in reports):
+    passed = all(each.complete for each in reports)
+    for seen in (each.observation for each in reports):
         if check:
             passed &= _compare(project.observations.get((seen.host, seen.version)), seen)
         else:
@@ -87,6 +88,7 @@ def bump(
         _tell("Nothing was changed. To move the pin all the same, pass --accept-loss.")
         raise typer.Exit(1)
     planned.write()
+    report(current_project().warnings, "warning")
     unchecked = "" if planned.observation else " It cannot run here, so nothing was rechecked."
     _tell(f"{host} is now pinned at {version}.{unchecked}")
 

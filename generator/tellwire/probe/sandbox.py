@@ -1,6 +1,7 @@
 """A throwaway machine for real hosts: its own HOME, PATH, workspace, state and network."""
 
 import contextlib
+import functools
 import os
 import shlex
 import shutil
@@ -68,7 +69,7 @@ class Sandbox:
             folder.mkdir(mode=0o700)
         for name in _PROGRAMS.split():
             if program := shutil.which(name):
-                (self.bin / name).symlink_to(program)
+                (self.bin / name).symlink_to(_real_node(program) if name == "node" else program)
         self.add_command("tellwire", f'exec {shlex.quote(sys.executable)} -m tellwire "$@"')
         # A login shell would otherwise take the machine's PATH from /etc/profile.
         (self.home / ".profile").write_text(f"export PATH={shlex.quote(str(self.bin))}\n")
@@ -182,6 +183,13 @@ class Sandbox:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+@functools.cache
+def _real_node(program: str) -> str:
+    """A version manager's stand-in for Node would not work without the user's HOME."""
+    asked = subprocess.run([program, "-p", "process.execPath"], capture_output=True, text=True)
+    return asked.stdout.strip() or program
 
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:
