@@ -34,7 +34,8 @@ jobs:
           mkdir "$out"
           : > "$out/body.md"
           status=0
-          hosts=$(tellwire matrix --json | jq -r '.hosts | map_values(select(.probed)) | keys[]')
+          hosts=$(tellwire matrix --json | python -c 'import json, sys
+          print(*(name for name, host in json.load(sys.stdin)["hosts"].items() if host["probed"]))')
           for host in $hosts; do
             if tellwire bump "$host" --markdown > "$RUNNER_TEMP/diff.md"; then
               cat "$RUNNER_TEMP/diff.md"

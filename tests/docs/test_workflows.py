@@ -1,7 +1,7 @@
 import json
 import os
-import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,7 +18,7 @@ JOBS = {
     for name, job in yaml.safe_load(file.read_bytes())["jobs"].items()
 }
 
-HOSTS = {"lossy": {"probed": {}}, "newer": {"probed": {}}, "unprobed": {"probed": None}}
+HOSTS = {"lossy": {"probed": True}, "newer": {"probed": True}, "unprobed": {"probed": None}}
 FAKE_TELLWIRE = f"""
 case "$1 $2" in
   "matrix --json") echo '{json.dumps({"hosts": HOSTS})}' ;;
@@ -93,13 +93,11 @@ def test_actionlint_passes_here_and_in_an_authors_project(tmp_path):
         subprocess.run(["actionlint"], cwd=project, check=True)
 
 
-@pytest.mark.skipif(
-    not shutil.which("jq"), reason="the script uses jq, as GitHub's runners have it"
-)
 def test_the_bump_scripts_propose_what_moved_and_only_that(tmp_path):
     for name, body in {"tellwire": FAKE_TELLWIRE, "gh": 'echo "$*" >> "$HOME/gh.log"'}.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
         (tmp_path / name).chmod(0o755)
+    (tmp_path / "python").symlink_to(sys.executable)
     env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "GITHUB_OUTPUT": str(tmp_path / "output")}
     env |= {"HOME": str(tmp_path), "RUNNER_TEMP": str(tmp_path)}
 
