@@ -53,6 +53,8 @@ def answer(
         )
         if continues:
             parts.append(event.continuation(name, signals.NUDGE))
+    if kind == "stop" and not continues:
+        roster.rest(ledger, caller)
     # Our own tool's result carries the block, and a host drops context when `failed` is set.
     is_passed_over = seen.failed or (kind == "before-tool" and _own_tool(host, seen) is not None)
     if event.context and is_certain and not is_passed_over:

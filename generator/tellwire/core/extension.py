@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
+from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Any
 
@@ -97,8 +98,11 @@ def _finish(result: Any) -> Any:
     if not hasattr(result, "__await__"):
         return result
     import asyncio
+    from concurrent.futures import ThreadPoolExecutor
 
-    return asyncio.run(result)
+    # In a thread, since an async tool or handler that posts is inside a loop already.
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(copy_context().run, asyncio.run, result).result()
 
 
 def _execute(path: str) -> dict[str, Any]:

@@ -63,6 +63,14 @@ def see(ledger: Ledger, sighting: Sighting) -> Agent:
     return agent
 
 
+def rest(ledger: Ledger, caller: Caller) -> None:
+    """The agent's turn is over, so its waiter may start another."""
+    with ledger.writing():
+        if agent := ledger.agents.get(caller.conversation):
+            agent.busy = False
+            ledger.agents.save(agent)
+
+
 def end(ledger: Ledger, caller: Caller, *, whole_session: bool) -> None:
     """Stop waiting for an agent, or for all of its session, whose mutes then end too."""
     with ledger.writing():
@@ -131,7 +139,8 @@ def _updated(ledger: Ledger, sighting: Sighting) -> tuple[Agent, bool]:
     ):
         agent.name = sighting.name
     agent.ended_ms = None
-    agent.busy = kind not in ("session-start", "session-end", "stop", "subagent-stop")
+    if kind != "stop":  # A stop may yet continue the turn: see `rest`.
+        agent.busy = kind not in ("session-start", "session-end", "subagent-stop")
     is_between_turns = kind in ("session-start", "prompt", "stop")
     agent.lookalikes = 0 if is_between_turns else max(agent.lookalikes + sighting.subagents, 0)
     if sighting.by_person:
