@@ -136,3 +136,8 @@ def test_a_module_that_fails_on_this_machine_leaves_the_server_running(start):
     assert "no such library" in host.faults[0]
     # Its authorizer is unknown, so nothing is let past.
     assert "no such library" in text_of(host.call("post", template="t"))
+
+
+def test_an_async_tool_can_post_past_an_async_authorizer(start):
+    host = start(extension=TOOLS + "async def authorize(phase, caller, notice): return True")
+    assert '"waited"' in text_of(host.call("later"))

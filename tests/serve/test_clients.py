@@ -17,7 +17,8 @@ from tellwire.probe import npm
 from tellwire.serve.tokens import Tokens
 
 VERSIONS = ["2025-06-18", "2025-11-25", "2026-07-28"]
-# The suite's other scenarios need its own test tools, resources and prompts.
+# The others need the suite's own tools and resources, or an optional capability that this server
+# does not declare: logging, prompts or completions.
 SCENARIOS = [
     "server-initialize",
     "ping",

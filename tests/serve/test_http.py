@@ -132,6 +132,9 @@ def test_signals_go_to_each_stream_of_the_addressee_until_its_token_is_revoked(u
     token = issue("heard")
     streams = [listen(token), listen(token), listen(issue("bystander")), listen(issue("gone"))]
     Tokens("tellwire").revoke("gone")
+    # Once this is signalled, no poll that began before the revocation is still going.
+    notices.post("earlier", audience="actor:heard")
+    assert [next(stream)["params"]["uri"] for stream in streams[:2]] == [INBOX, INBOX]
     posted = notices.post("news", audience=["actor:gone", "actor:heard"])
     assert [next(stream)["params"]["uri"] for stream in streams[:2]] == [INBOX, INBOX]
     rows = json.loads(tellwire("list", "--all", "--json").out)["pending"]
@@ -199,6 +202,9 @@ def test_loopback_is_open_until_a_token_is_issued_and_never_again(tmp_path):
         assert url.startswith("http://127.0.0.1:")
         assert status(url) == 200
         assert status(url, headers={"Host": "rebound.example"}) == 421
+        # The server must also stop cleanly with a stream open.
+        stream = start_request(url, "subscriptions/listen", {"notifications": {}}).getresponse()
+        assert stream.status == 200
         issue("only")
         Tokens("tellwire").revoke("only")
         assert status(url) == 401
@@ -214,3 +220,7 @@ def test_a_port_in_use_is_named(tellwire):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         ran = tellwire("serve", "--http", "--port", str(taken.getsockname()[1]))
     assert ran.code == 2 and "Address already in use" in ran.err
+
+
+def test_http_options_are_not_ignored_on_stdio(tellwire):
+    assert "need --http" in tellwire("serve", "--port", "9000").err

@@ -115,3 +115,17 @@ def test_a_reply_that_cannot_be_written_loses_nothing(tmp_path, start):
         server.stdin.close()
     (row,) = start().command("list", "--all")["pending"]
     assert (row["state"], row["receipts"]) == ("pending", [])
+
+
+def test_a_signal_ends_the_server_and_its_mutes(tmp_path, tellwire):
+    with process(tmp_path) as server:
+        client = Client(server.stdin, server.stdout)
+        client.initialize()
+        client.request("tools/call", {"name": "suppress", "arguments": {"key": "user:cli:t"}})
+        assert len(json.loads(tellwire("list", "--all", "--json").out)["suppressed"]) == 1
+        client.send({"id": None, "method": "ping"})
+        assert "id must be" in client.receive()["error"]["message"]
+        server.terminate()
+        assert server.wait(60) == 0
+        server.stdin.close()
+    assert json.loads(tellwire("list", "--all", "--json").out)["suppressed"] == []

@@ -38,9 +38,10 @@ def test_one_signal_for_each_notice_that_the_inbox_may_show(start):
 
 def test_each_server_of_a_host_with_hooks_tells_its_own_client(start):
     hosts = [start("claude", version="2.1.260") for _ in range(3)]
-    for host in hosts:
-        host.request("resources/subscribe", uri=INBOX)
+    hosts[2].request("resources/subscribe", uri=INBOX)
     hosts[2].request("resources/unsubscribe", uri=INBOX)
+    for host in hosts[:2]:
+        host.request("resources/subscribe", uri=INBOX)
     notices.post("for everyone")
     for host in hosts[:2]:
         assert INBOX in json.dumps(host._client.receive())

@@ -48,7 +48,9 @@ class Callers:
         self.workspace = workspace
         self._identify = identify
         self._hooks_know_callers = hooks_know_callers
-        self._process = f"{os.getpid()}-{secrets.token_hex(4)}"
+        self._process_name = f"{os.getpid()}-{secrets.token_hex(4)}"
+        # Set once a request has been taken for this process's own.
+        self.process: Caller | None = None
 
     def of(self, context: Context, ledger: Ledger) -> Caller:
         """Blocks. The caller has no key if its identity is unknown."""
@@ -78,4 +80,5 @@ class Callers:
         return caller if caller.key else self._this_process()
 
     def _this_process(self) -> Caller:
-        return Caller(host=self.host, directory=self.workspace, process=self._process)
+        self.process = Caller(host=self.host, directory=self.workspace, process=self._process_name)
+        return self.process

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ipaddress
+import logging
 import socket
 import sys
 from collections import Counter
@@ -61,11 +62,14 @@ class Listener:
         config = uvicorn.Config(
             gate, lifespan="off", ws="none", log_level="warning", timeout_graceful_shutdown=1
         )
+        web = uvicorn.Server(config)
+        # Stopping cuts off any open stream, which uvicorn would report with a traceback.
+        logging.getLogger("uvicorn.error").addFilter(lambda _: not web.should_exit)
         url = f"http://{self._name}:{self._socket.getsockname()[1]}{PATH}"
         access = "a token is required" if self._tokens.required else "open to this machine's users"
         async with sessions.run():
             print(f"Listening on {url} ({access})", file=sys.stderr, flush=True)
-            await uvicorn.Server(config).serve([self._socket])
+            await web.serve([self._socket])
 
     def _security(self) -> TransportSecuritySettings:
         names = [*_LOOPBACK_NAMES, self._name]

@@ -30,7 +30,7 @@ class NoticeTools:
 
     def post(
         self,
-        template: Annotated[str, Field(description="A fixed sentence, such as 'build failed'.")],
+        template: Annotated[str, Field(description="A fixed sentence, with nothing that varies.")],
         params: Annotated[
             dict[str, Any] | None, Field(description="The values that vary, by name.")
         ] = None,

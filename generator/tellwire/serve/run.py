@@ -6,9 +6,9 @@ import argparse
 import os
 import signal
 import sys
-import threading
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from typing import NoReturn
 
 import anyio
 
@@ -20,8 +20,6 @@ from tellwire.serve.server import NoticeServer
 from tellwire.serve.stdio import Wire, take_standard_streams
 from tellwire.serve.tokens import Tokens
 
-_EXIT_SECONDS = 1.0
-
 
 def run(
     server: NoticeServer,
@@ -31,7 +29,7 @@ def run(
     port: int,
     allow_origin: Sequence[str],
     workspace: str | None,
-) -> None:
+) -> NoReturn:
     if workspace and not os.path.isdir(workspace):
         raise TellwireError(f"the workspace {workspace} is not a folder")
     server.callers.workspace = workspace or (os.getcwd() if http else server.callers.workspace)
@@ -39,15 +37,20 @@ def run(
     if http:
         transport = Listener(bind, port, Tokens(server.plugin.name), allow_origin)
         remote_routes.add(server)
+    elif (bind, port) != (DEFAULT_ADDRESS, DEFAULT_PORT) or allow_origin:
+        raise TellwireError("--bind, --port and --allow-origin need --http")
     else:
         transport = take_standard_streams()
+    # Either signal ends it in order, even when a shell started it with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with closing(server), suppress(KeyboardInterrupt):
         anyio.run(transport.serve, server.mcp)
     # Python would wait for ever for a thread that is in a stuck tool, or reading the host's pipe.
-    deadline = threading.Timer(_EXIT_SECONDS, os._exit, [0])
-    deadline.daemon = True
-    deadline.start()
+    try:
+        sys.stdout.flush()
+    finally:
+        os._exit(0)
 
 
 def main(server: NoticeServer, argv: Sequence[str]) -> int:
@@ -63,4 +66,3 @@ def main(server: NoticeServer, argv: Sequence[str]) -> int:
     except TellwireError as error:
         print(error, file=sys.stderr)
         return 2
-    return 0

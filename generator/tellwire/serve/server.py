@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import AsyncIterator, Collection, Iterable
-from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
 from typing import Any
 
 import anyio
@@ -12,12 +12,13 @@ from mcp import types
 from mcp.server.lowlevel import Server
 
 import tellwire
-from tellwire.core import faults
+from tellwire.core import faults, roster
 from tellwire.core.ambient import running_as
 from tellwire.core.callers import Caller
 from tellwire.core.config import Plugin
 from tellwire.core.errors import TellwireError
 from tellwire.core.ledger import Ledger
+from tellwire.core.secret_pass import redact
 from tellwire.serve import instructions
 from tellwire.serve.author_tools import author_tools
 from tellwire.serve.callers import Callers, Identify
@@ -125,7 +126,10 @@ class NoticeServer:
                 tasks.cancel_scope.cancel()
 
     def close(self) -> None:
-        self._ledger.close()
+        with self._ledger, suppress(TellwireError):
+            # A caller that is only this process ends with it, and so do its mutes.
+            if process := self.callers.process:
+                roster.end(self._ledger, process, whole_session=True)
 
     def _input_schema(self, name: str) -> dict[str, Any] | None:
         return self._tools[name].input_schema if name in self._tools else None
@@ -155,9 +159,11 @@ class NoticeServer:
                 tool.bind(arguments, caller), abandon_on_cancel=True, limiter=self._tool_threads
             )
             return Result.of(await returned if inspect.isawaitable(returned) else returned)
+        except TellwireError as error:
+            # An author may raise one too, and a message may quote an argument's name.
+            return Result.failure(redact(str(error)))
         except (Exception, SystemExit) as error:
-            if not isinstance(error, TellwireError):
-                self._log(f"tool {name}", error)
+            self._log(f"tool {name}", error)
             return Result.failure(faults.describe(error))
 
     async def _with_block(

@@ -128,12 +128,18 @@ def _parse(line: bytes) -> types.JSONRPCMessage:
     if len(line) > MAX_REQUEST_BYTES:
         return _refusal(line, types.INVALID_REQUEST, TOO_LARGE)
     try:
-        return types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+        message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
     except ValidationError as error:
         first = error.errors()[0]
         if first["type"] == "json_invalid":
             return _refusal(line, types.PARSE_ERROR, first["msg"])
         return _refusal(line, types.INVALID_REQUEST, "not a JSON-RPC 2.0 message")
+    # A request with an unusable id passes for a notification, and would never be answered.
+    if isinstance(message, types.JSONRPCNotification) and "notifications/" not in message.method:
+        return _refusal(
+            line, types.INVALID_REQUEST, "a request's id must be a string or an integer"
+        )
+    return message
 
 
 def _refusal(line: bytes, code: int, cause: str) -> _Refusal:

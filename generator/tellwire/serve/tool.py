@@ -14,7 +14,6 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from tellwire.core.callers import Caller
 from tellwire.core.errors import NoticeError, TellwireError
-from tellwire.core.secret_pass import redact
 
 _MOST_ERRORS = 8
 
@@ -81,7 +80,7 @@ class Tool:
             for fault in error.errors()[:_MOST_ERRORS]
         ]
         known = ", ".join(self.input_schema["properties"]) or "no arguments"
-        return redact(f"{'; '.join(faults)}. {self.name} takes {known}.")
+        return f"{'; '.join(faults)}. {self.name} takes {known}."
 
 
 def _read_signature(function: Callable[..., Any]) -> tuple[type[BaseModel], list[str]]:
