@@ -61,3 +61,10 @@ def test_generate_in_an_empty_folder(package, tmp_path):
     written = {name: data for name, data in snapshot(empty / "generated").items() if data}
     assert written == render_project(load_project(empty))
     assert "Posted" in run(tellwire, "post", "build failed", cwd=empty)
+
+    if package is wheel:
+        # The error for the missing extra names what to install, and that is enough.
+        build = subprocess.run([tellwire, "docs", "build"], cwd=empty, capture_output=True)
+        run(*pip, "install", "--no-compile", build.stderr.decode().split("'")[-2], cwd=tmp_path)
+        run(tellwire, "docs", "build", cwd=empty)
+        assert (empty / "site/assets/tellwire.css").is_file()
