@@ -135,3 +135,13 @@ def test_an_authors_plugin_is_checked_from_anywhere_and_its_handlers_do_not_run(
     checks = machine.doctor("--plugin", "lint")
     assert "authorizer held it back" in checks["canary"]["detail"]
     assert not (machine.box.home / "handled").exists()
+
+
+def test_an_extension_that_no_longer_loads_is_named(machine):
+    needed = machine.write("needed", "")
+    (machine.box.workspace / "extra.py").write_text(f"open({str(needed)!r}).close()\n")
+    machine.with_acme(BY_COPYING, settings='name = "lint"\nextension = "extra.py"', server=True)
+    machine.tellwire("install", "acme")
+    machine.configure("")
+    needed.unlink()
+    assert "FileNotFoundError" in machine.problems("--plugin", "lint")["server"]

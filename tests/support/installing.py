@@ -1,6 +1,7 @@
 """A user's machine for trying `install`, `uninstall` and `doctor`, and a made-up host on it."""
 
 import json
+import os
 import sys
 from contextlib import contextmanager
 
@@ -15,7 +16,7 @@ from tellwire.probe.sandbox import Sandbox
 ACME = r"""
 cd "$HOME/.acme"
 echo "$*" >>../calls
-if [ -e ../fail ] && [ "$(cat ../fail)" = "$1" ]; then rm ../fail; echo "out of cheese" >&2; exit 1; fi
+grep -qsxe "$1" ../fail && rm ../fail && echo "out of cheese" >&2 && exit 1
 case $1 in
   --version) echo "Acme $(cat version)." ;;
   source) test ! -e source && printf %s "$2" >source ;;
@@ -130,6 +131,8 @@ def new_machine():
     try:
         box = Sandbox(home_name="my home")
     except NoNamespace as error:
+        if os.environ.get("CI") == "true":
+            raise
         pytest.skip(str(error))
     with box:
         yield Machine(box)

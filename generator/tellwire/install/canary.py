@@ -51,10 +51,11 @@ class _Trial:
         self._env = {"TELLWIRE_STATE_DIR": str(scratch)} | dict.fromkeys(
             root_variables, str(folder)
         )
-        self._state = scratch / self._plugin
-        self._state.mkdir()
+        state = scratch / self._plugin
+        state.mkdir()
+        self._log = state / faults.LOG
         with suppress(OSError):  # The runtime has a check of its own.
-            shutil.copy(Path(state_folder(self._plugin), boot.RUNTIME_FILE), self._state)
+            shutil.copy(Path(state_folder(self._plugin), boot.RUNTIME_FILE), state)
 
     def canary(self) -> Check:
         event = self._event()
@@ -69,7 +70,7 @@ class _Trial:
             output = self._run(command, json.dumps(self._payload(event)))
             if any(word in str(value(line, event.context.field)) for line in _json_lines(output)):
                 return ok("canary", f"came back from the installed {event.name} hook")
-            if not (self._state / faults.LOG).exists() and self._was_withheld():
+            if not self._log.exists() and self._was_withheld():
                 return note("canary", "the hook ran, and the plugin's authorizer held it back")
         except programs.ProgramFailed as failure:
             return problem("canary", str(failure), self._reinstall)
@@ -81,10 +82,15 @@ class _Trial:
 
     def server(self) -> Check:
         command = ["sh", str(self._folder / "launch.sh"), "serve"]
+        remedy = f"mend that cause, then {self._reinstall}"
+        self._log.unlink(missing_ok=True)
         try:
             listed = programs.converse(command, _LIST_TOOLS, env=self._env, cwd=self._scratch)
         except programs.ProgramFailed as failure:
-            return problem("server", str(failure), f"mend that cause, or {self._reinstall}")
+            return problem("server", str(failure), remedy)
+        if self._log.exists():
+            cause = self._log.read_text(encoding="utf-8").rpartition("\t")[2].strip()
+            return problem("server", f"starts, with a fault: {cause}", remedy)
         return ok("server", f"starts, and lists {len(listed['tools'])} tools")
 
     def _event(self) -> Event | None:
@@ -118,7 +124,8 @@ class _Trial:
         return '"withheld"' in self._tellwire("published", "--json")
 
     def _tellwire(self, *arguments: str) -> str:
-        return self._run([sys.executable, "-m", "tellwire", *arguments, "--plugin", self._plugin])
+        command = [sys.executable, "-P", "-m", "tellwire", *arguments, "--plugin", self._plugin]
+        return self._run(command)
 
     def _run(self, command: list[str], feed: str = "") -> str:
         return programs.run(command, feed=feed, env=self._env, cwd=self._scratch)
