@@ -19,7 +19,7 @@ from support.projects import (
 
 from tellwire.emit.output import render_project
 from tellwire.tables.document import parse_document
-from tellwire.tables.load import parse_table
+from tellwire.tables.load import load_project, parse_table
 from tellwire.tables.problems import InputError
 from tellwire.tables.project import Project
 from tellwire.tables.settings import Settings
@@ -238,3 +238,10 @@ def test_a_flood_of_faults_is_cut_short(tellwire, tmp_path):
     lines = tellwire("validate").err.splitlines()
     assert len(lines) == 201
     assert lines[-1].endswith("more than 200 faults; mend these to see the rest")
+
+
+def test_a_shim_host_must_name_the_fields_that_the_shim_reads(tmp_path):
+    table = load_project(tmp_path).table("opencode").data
+    table["hooks"]["events"]["chat.message"]["context"]["field"] = "output"
+    with pytest.raises(InputError, match="the shim would never read this field; write 'context'"):
+        parse_table(table)
