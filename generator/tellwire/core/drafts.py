@@ -163,7 +163,9 @@ def _secret_pass(
                 named[_unused(redact(inner), named)] = clean(inner, item)
             return named
         if isinstance(value, list):
-            return [clean(name, item) for item in value]
+            # In a command line, a flag names the item after it.
+            names = [name, *(item if _is_flag(item) else name for item in value)]
+            return [clean(named_by, item) for named_by, item in zip(names, value, strict=False)]
         if isinstance(value, bool | None):
             return value
         text = redact_param(name, str(value))
@@ -175,6 +177,10 @@ def _secret_pass(
         # The library's own message might quote the text.
         message = f"the secret pass failed ({type(error).__name__}), so nothing was stored"
         raise NoticeError(message) from None
+
+
+def _is_flag(item: object) -> bool:
+    return isinstance(item, str) and item.startswith("--") and "=" not in item
 
 
 def _unused(name: str, taken: Mapping[str, object]) -> str:

@@ -38,12 +38,14 @@ _TOKEN = re.compile(
 _NAME = r"(?P<name>pass(?:word|wd|phrase)|token|secret|(?:api|access|account)[_-]?key)"
 _NAMED_VALUE = re.compile(
     rf"""(?P<flag>--(?:[a-z]{{1,20}}-){{0,3}})? {_NAME}
-    (?: [\\"'*`]{{0,4}} [ \t]{{0,40}} (?P<sign>[:=]) (?:\*\*)? [ \t]{{0,40}} | (?(flag)[ ]|(?!)) )
+    (?: [\\"'*`]{{0,4}} [ \t]{{0,40}} (?P<sign>[:=]) (?:\*\*)? [ \t]{{0,40}}
+      | (?(flag)(?:\\?["'],[ ]?|[ ])|(?!)) )
     (?: (?P<quote>\\{{0,3}}["'`]) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\\\n]))++)
-      | (?P<bare>[^\s"'`\\,;&]++) )""",
+      | (?P<bare>[^\s"'`\\,;&]++(?:[,;&]++(?![\w-]{{1,40}}+[=:])[^\s"'`\\,;&]++)*+) )""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
-_STAND_IN = re.compile(r"[$<{%\[()*/~.,-]|[A-Z_]+$|[\w.]+[(\[]")
+_VARIABLE = r"\$(?:[{(]|env:|[A-Z0-9_]+\b|[a-z_]+\b|[a-z]+(?:[A-Z][a-z]+)+\b)"
+_STAND_IN = re.compile(_VARIABLE + r"|[<{%\[()*/~.,-]|[A-Z_]+$|[\w.]+[(\[]")
 _SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 
 _B64 = "[A-Za-z0-9+/=]"
@@ -66,11 +68,14 @@ def redact(text: str) -> str:
 
 def redact_param(name: str, value: str) -> str:
     """Like `redact(value)`, but a name such as `password` is evidence about its value."""
-    lead = f'{name[-_BEFORE:]}="'
+    name = name[-_BEFORE:]
+    # A header such as Authorization is known only in its own form.
+    is_header = name.lower().endswith("authorization")
+    lead, close = (f"{name}: ", "") if is_header else (f'{name}="', '"')
     quotable = value.replace('"', "_").replace("\n", " ")
     in_context = (
         (max(start - len(lead), 0), end - len(lead))
-        for start, end in _find(f'{lead}{quotable}"')
+        for start, end in _find(lead + quotable + close)
         if end > len(lead)
     )
     return _replace(value, [*_find(value), *in_context])
