@@ -1,5 +1,6 @@
 """Whatever is wrong with the ledger or the input, the agent's work goes on."""
 
+import os
 import shlex
 import sqlite3
 import stat
@@ -14,6 +15,7 @@ from tellwire.core import faults
 from tellwire.core.config import Plugin
 from tellwire.core.errors import LedgerError
 from tellwire.core.ledger import DATABASE, Ledger
+from tellwire.core.store import connection
 from tellwire.core.store.connection import FORMAT, STORE_ID
 
 PRIVATE_MOUNTS = ["unshare", "--user", "--map-root-user", "--mount"]
@@ -158,3 +160,22 @@ def test_the_ledger_names_its_store_and_format(database):
     assert db.execute("SELECT value FROM meta WHERE name = 'store'").fetchall() == [(STORE_ID,)]
     assert db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
     db.close()
+
+
+def test_a_queue_that_is_moving_is_waited_for(database, monkeypatch):
+    holder = sqlite3.connect(database, isolation_level=None)
+    holder.execute("BEGIN IMMEDIATE")
+    turns = iter(range(1, 4))
+
+    def others_commit(_seconds):
+        """Each turn uses up the whole patience, and the third frees the lock."""
+        turn = next(turns)
+        monkeypatch.setattr(connection.time, "monotonic", lambda: turn * 1.1)
+        os.utime(f"{database}-wal", ns=(turn, turn))
+        if turn == 3:
+            holder.close()
+
+    monkeypatch.setattr(connection.time, "monotonic", lambda: 0)
+    monkeypatch.setattr(connection.time, "sleep", others_commit)
+    with Ledger(Plugin(), patience_s=1) as ledger, ledger.writing():
+        assert ledger.notices.any_open()

@@ -68,12 +68,12 @@ class Connection:
 
     def begin(self, statement: str) -> None:
         self._lock.acquire()
-        deadline = time.monotonic() + self._patience_s
+        wait = _Wait(f"{self.path}-wal", self._patience_s)
         while True:
             try:
                 return self._try_to_begin(statement)
             except BaseException as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                if _code(error) != sqlite3.SQLITE_BUSY or wait.is_over():
                     self.end(error)
                     raise
             if self._db is not None:
@@ -100,7 +100,7 @@ class Connection:
 
     def _try_to_begin(self, statement: str) -> None:
         # Someone may have moved the ledger aside while this process kept it open.
-        if self._db is not None and self.path and _inode(self.path) != self._inode:
+        if self._db is not None and self.path and _stat(self.path, "st_ino") != self._inode:
             self.close()
         db = self._db or self._open()
         db.execute(statement)
@@ -119,7 +119,7 @@ class Connection:
             if not os.path.exists(self.path):
                 os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)
                 os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
-            self._inode = _inode(self.path)
+            self._inode = _stat(self.path, "st_ino")
         db = sqlite3.connect(
             self.path or ":memory:", timeout=0, isolation_level=None, check_same_thread=False
         )
@@ -144,6 +144,22 @@ class Connection:
         return version
 
 
+class _Wait:
+    """Gives up on one holder that keeps the lock, and only later on a queue that is moving."""
+
+    def __init__(self, log: str, patience_s: float) -> None:
+        self._log = log
+        self._patience_s = patience_s
+        self._began = self._moved = time.monotonic()
+        self._written = 0
+
+    def is_over(self) -> bool:
+        now, written = time.monotonic(), _stat(self._log, "st_mtime_ns")
+        if written != self._written:
+            self._moved, self._written = now, written
+        return now - self._moved > self._patience_s or now - self._began > 5 * self._patience_s
+
+
 class Transaction:
     def __init__(self, connection: Connection, statement: str) -> None:
         self._connection = connection
@@ -160,10 +176,10 @@ def slots(values: Sequence[object]) -> str:
     return ",".join("?" * len(values))
 
 
-def _inode(path: str) -> int:
+def _stat(path: str, field: str) -> int:
     try:
-        return os.stat(path).st_ino
-    except FileNotFoundError:
+        return int(getattr(os.stat(path), field))
+    except OSError:
         return 0
 
 
