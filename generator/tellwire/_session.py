@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from weakref import WeakSet
 
-from tellwire.core.config import Plugin, state_folder
+from tellwire.core.config import Plugin, Retention, state_folder
 from tellwire.core.errors import NoticeError
 from tellwire.core.ledger import Ledger
 from tellwire.tables.settings import Settings, nearest
@@ -41,7 +41,8 @@ def _configured(name: str | None, directory: str) -> Plugin:
     return Plugin(
         settings.name,
         settings.state,
-        settings.retention,
+        # A project that names no policy means the defaults, not whatever it named before.
+        settings.retention or (Retention() if settings.root else None),
         str(settings.extension) if settings.extension else None,
         _SilentHosts(directory),
         settings.max_sensitivity,

@@ -39,6 +39,8 @@ __all__ = [
     "withdraw",
 ]
 
+_Who = Caller | Mapping[str, str] | str | None
+
 
 def post(
     template: str,
@@ -51,14 +53,14 @@ def post(
     include_location: bool = False,
     ttl: timedelta | float | str | None = None,
     source: str | None = None,
-    caller: Mapping[str, str] | str | None = None,
+    caller: _Who = None,
     plugin: str | None = None,
 ) -> str:
     """Post a notice and return its id. Keep `template` fixed, and put what varies in `params`.
 
     `audience` defaults to the calling agent, or to `*` when there is none. `actionable` defaults to
     true except for `*`. `ttl` is in seconds, or text such as "10m". `source` defaults to the
-    calling module. `caller` is axes, as a mapping or as "host=h,conversation=ID".
+    calling module. `caller` is a `plugin.Caller`, a mapping of axes, or "host=h,conversation=ID".
     """
     frame = sys._getframe(1)
     draft = Draft(
@@ -79,7 +81,7 @@ def withdraw(
     template: str,
     *,
     source: str | None = None,
-    caller: Mapping[str, str] | str | None = None,
+    caller: _Who = None,
     plugin: str | None = None,
 ) -> int:
     """Withdraw what this module posted under `template` in this workspace, whoever it addresses.
@@ -91,9 +93,7 @@ def withdraw(
     return posting.withdraw(ledger, template, source=source, directory=directory)
 
 
-def published(
-    *, caller: Mapping[str, str] | str | None = None, plugin: str | None = None
-) -> list[dict[str, Any]]:
+def published(*, caller: _Who = None, plugin: str | None = None) -> list[dict[str, Any]]:
     """What the caller posted, in every state, with receipts. Secret notices show a placeholder."""
     ledger, reader, _ = _context(plugin, caller)
     return views.published(ledger, reader, ledger.plugin.shown_ceiling)
@@ -104,26 +104,30 @@ def image(picture: str | os.PathLike[str] | bytes) -> Picture:
     return Picture(picture) if isinstance(picture, bytes) else Picture._read(picture)
 
 
-def _context(
-    plugin: str | None, caller: Mapping[str, str] | str | None
-) -> tuple[Ledger, Caller, str | None]:
-    if running := ambient.current.get():
-        ledger, who = running
-        directory = who.workspace
-        if plugin not in (None, ledger.plugin.name):
-            ledger = _session.open_ledger(plugin)
-    else:
-        ledger, who, directory = _session.open_ledger(plugin), Caller(), os.getcwd()
+def _context(plugin: str | None, caller: _Who) -> tuple[Ledger, Caller, str | None]:
+    ledger, who = ambient.current.get() or (ambient.bundle_ledger, None)
+    if ledger and who is None and caller is None:
+        # Taken for a script, it would tell everyone what was meant for one agent.
+        raise NoticeError(
+            "this code runs outside any tool or handler, as a thread of its own does; "
+            "pass caller=, with the plugin.Caller that it works for"
+        )
+    directory = who.workspace if who else os.getcwd()
+    if ledger is None or plugin not in (None, ledger.plugin.name):
+        ledger = _session.open_ledger(plugin)
     if caller is not None:
-        who = acting_as(ledger, caller, directory or os.getcwd())
+        here = directory or os.getcwd()
+        who = caller if isinstance(caller, Caller) else acting_as(ledger, caller, here)
         directory = who.workspace
-    return ledger, who, directory
+    return ledger, who or Caller(), directory
 
 
 def _module_of(frame: FrameType) -> str:
     name: str = frame.f_globals.get("__name__", "unknown")
     # Two scripts must not share withdrawal just because both are __main__.
     if name == "__main__":
+        if spec := frame.f_globals.get("__spec__"):
+            return str(spec.name).removesuffix(".__main__")
         return Path(frame.f_code.co_filename).stem.strip("<>")
     return name
 

@@ -128,8 +128,9 @@ def on(*kinds: EventKind) -> Callable[[_Function], _Function]:
 
 def state_dir() -> Path:
     """A private folder for the extension's own state, beside the ledger and shared by all hosts."""
-    if running := ambient.current.get():
-        name = running[0].plugin.name
+    ledger, _ = ambient.current.get() or (ambient.bundle_ledger, None)
+    if ledger:
+        name = ledger.plugin.name
     else:
         from tellwire._session import choose_plugin
 

@@ -26,6 +26,8 @@ def elsewhere(tmp_path_factory):
         ("workspace=.", {"root", "kid", "sibling", "rival"}),
         ("workspace={elsewhere}", {"far"}),
         ("host=other, workspace=.", {"rival"}),
+        ("host=other workspace=.", {"rival"}),
+        ("host=acme,conversation:kid", {"kid"}),
         ("host=other,conversation=kid", set()),
         ("actor=ci,workspace=.", set()),
         ("reviewer", {"root"}),
@@ -144,14 +146,19 @@ def test_the_roster_has_stable_names_parents_and_endings(desk, elsewhere, monkey
     assert before["conversation:kid"]["name"].startswith("acme-")
 
 
-def test_a_chosen_name_goes_to_the_newest_session(desk, monkeypatch):
+def test_a_chosen_name_means_the_newest_session_that_has_not_ended(desk, monkeypatch):
     monkeypatch.setenv("TELLWIRE_AGENT", "reviewer")
     old, new = desk.caller("old"), desk.caller("new")
     desk.event(old, "session-start")
+    desk.wait(1)
     desk.event(new, "session-start")
+    desk.wait(1)
     desk.event(old, "prompt")
     desk.post("hello", to=["reviewer"])
     assert (bool(desk.drain(old)), bool(desk.drain(new))) == (False, True)
+    desk.event(new, "session-end")
+    desk.post("hello", to=["reviewer"])
+    assert (bool(desk.drain(old)), bool(desk.drain(new))) == (True, False)
 
 
 def test_made_up_names_never_collide(desk):
@@ -197,6 +204,13 @@ def test_without_lineage_every_recorded_axis_must_match(desk):
 
     assert seen_by(desk.operator) == [notice]
     assert seen_by(desk.caller("a")) == seen_by(Caller(host="cli")) == seen_by(Caller()) == []
+
+
+def test_nameless_servers_of_one_host_do_not_share_a_view(desk):
+    mine, other = (Caller(host="acme", process=name) for name in "ab")
+    desk.post("note to self", by=mine)
+    views_ = [views.published(desk.ledger, reader, "internal") for reader in (mine, other)]
+    assert [len(view) for view in views_] == [1, 0]
 
 
 def test_the_publisher_view_never_shows_a_secret(desk):

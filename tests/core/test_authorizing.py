@@ -114,3 +114,10 @@ async def report(event):
 def test_a_module_that_cannot_be_imported_authorizes_nothing(make_desk, source, line, cause):
     with pytest.raises(extension.ExtensionError, match=f"extension.py:{line}:1: .*{cause}"):
         make_desk(source).post("hello")
+
+
+def test_an_authorizers_fault_does_not_log_a_secret_notice(make_desk):
+    desk = make_desk("def authorize(phase, caller, notice): return int(notice.template)")
+    with pytest.raises(NoticeError):
+        desk.post("hush", sensitivity="secret")
+    assert [cause for *_, cause in faults.recent("tellwire", 0)] == ["ValueError"]

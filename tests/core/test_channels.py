@@ -181,3 +181,28 @@ def test_an_mcp_call_joins_the_hook_before_it_and_a_tie_is_refused(desk):
     call(a, "after-tool", "call-a")
     assert joined(same) == "conversation:b"
     assert identity.by_axes(desk.ledger, Caller(conversation="b")).facts() == b.facts()
+
+
+def test_a_call_that_was_denied_stops_counting_when_the_turn_ends(desk):
+    a, b = desk.agent("a"), desk.agent("b")
+    desk.event(a, "before-tool", host=OWN_TOOLS, tool="own_drain")
+    desk.event(a, "stop")
+    desk.event(b, "before-tool", host=OWN_TOOLS, tool="own_drain")
+    assert identity.by_arguments(desk.ledger, "acme", "drain", {}).key == b.key
+
+
+@pytest.mark.parametrize(
+    "tell",
+    [
+        lambda ledger, caller: views.resource(ledger, caller, "internal"),
+        lambda ledger, caller: signals.toast(ledger, caller, "internal"),
+        lambda ledger, caller: signals.nudge(ledger, caller, PUSH),
+    ],
+    ids=["resource", "toast", "nudge"],
+)
+def test_a_post_after_a_row_was_shown_or_nudged_is_news(desk, tell):
+    a = desk.agent("a")
+    first = desk.post("failed", {"job": "a"}, to=["conversation:a"], severity="error")
+    assert tell(desk.ledger, a)
+    assert desk.post("failed", {"job": "b"}, to=["conversation:a"], severity="error") != first
+    assert tell(desk.ledger, a)

@@ -32,6 +32,7 @@ def test_a_notice_from_post_to_ack(ask, tellwire):
         "state": "pending",
         "count": 1,
         "audience": ["*"],
+        "absent": [],
         "actionable": False,
     }
     (row,) = ask("list", *ME)["pending"]
@@ -57,7 +58,10 @@ def test_post_says_whom_it_addressed(hooks, tellwire):
     hooks.respond("SessionStart")
     assert tellwire("roster").out.splitlines()[1].split()[:3] == ["reviewer", "claude", "seen"]
     ran = tellwire("post", "look", "--to", "reviewer", "--to", "host=codex")
-    assert ran.out == "Posted n1 (actionable) to reviewer; host=codex\n"
+    assert (
+        ran.out
+        == "Posted n1 (actionable) to reviewer; host=codex\nNo live agent matches host=codex yet.\n"
+    )
     assert "look" in tellwire("drain", "--as", "reviewer").out
 
 
@@ -185,3 +189,23 @@ def test_the_readme_shows_the_block_that_its_post_gives(hooks, tellwire):
     readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
     tellwire(*shlex.split(re.search(r"bin/tellwire (post .*)", readme)[1]))
     assert f"```text\n{re.sub('[0-9]+s ago', '0s ago', hooks.context())}\n```" in readme
+
+
+def test_modules_run_with_dash_m_do_not_share_a_source(ask):
+    for package in "ab":
+        Path(package).mkdir()
+        Path(package, "__main__.py").write_text("from tellwire import notices; notices.post('t')")
+        subprocess.run([sys.executable, "-m", package], check=True)
+    assert [row["source"] for row in ask("list")["pending"]] == ["a", "b"]
+
+
+def test_a_retention_setting_that_is_removed_stops_applying(workspace):
+    def lifetime(settings):
+        (workspace / "pyproject.toml").write_text(f"[tool.tellwire]\n{settings}")
+        command = [sys.executable, "-m", "tellwire"]
+        subprocess.run([*command, "post", f"with {settings}"], cwd=workspace, check=True)
+        listed = subprocess.check_output([*command, "list", "--json"], cwd=workspace)
+        row = json.loads(listed)["pending"][-1]
+        return row["expiresAtMs"] - row["lastAtMs"]
+
+    assert [lifetime('notices.retention.open = "1h"'), lifetime("")] == [3_600_000, 86_400_000]

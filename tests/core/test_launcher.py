@@ -126,3 +126,20 @@ def test_every_captured_payload_gets_its_own_agents_notice_or_none(bundles, hook
             context = body.pop("additionalContext")
             assert (key, body) == ("hookSpecificOutput", {"hookEventName": event})
             assert f"{number} (x" in context and "not yours" not in context
+
+
+def test_a_handlers_own_thread_must_say_whom_it_works_for(workspace, state_dir):
+    (workspace / "mine.py").write_text("""
+from concurrent.futures import ThreadPoolExecutor
+from tellwire import notices, plugin
+
+@plugin.on("after-tool")
+def report(event):
+    with ThreadPoolExecutor() as pool:
+        error = pool.submit(notices.post, "astray").exception()
+        pool.submit(notices.post, "done", {"error": error}, caller=event.caller).result()
+""")
+    bundles = write_bundles(workspace, 'name = "mine"\nextension = "mine.py"')
+    block = BundleHooks(bundles / "claude", workspace).context()
+    assert '"done"' in block and "pass caller=" in block and "astray" not in block
+    assert [folder.name for folder in state_dir.iterdir()] == ["mine"]

@@ -94,7 +94,8 @@ class History:
         self.check_block(name, "internal", self.desk.drain(self.callers[name]))
 
     def end(self, name):
-        self.desk.event(self.callers[name], "subagent-stop" if name == "kid" else "session-end")
+        kind = "subagent-stop" if name == "kid" else "session-end"
+        self.desk.event(self.callers[name], kind, continued=True)
         ended = {other for other, root in ROOTS.items() if name in (other, root)}
         for notice in self.notices.values():
             notice.owed -= ended
@@ -104,7 +105,7 @@ class History:
 
     def toggle_mute(self, name, template, mute):
         change = replies.suppress if mute else replies.unsuppress
-        change(self.desk.ledger, self.callers[name], f"user:ci:{template}")
+        change(self.desk.ledger, self.callers[name], f"user:ci:{template}", "internal")
         (self.muted.add if mute else self.muted.discard)((name, template))
 
     def acknowledge(self, name, number):

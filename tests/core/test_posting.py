@@ -15,7 +15,7 @@ def test_posts_that_differ_only_in_params_collapse(desk):
     assert desk.post("build failed", {"job": "lint"}) == notice
     (row,) = desk.pending(desk.caller("a"))
     assert (row["count"], row["firstAtMs"], row["lastAtMs"]) == (3, first, first + 5000)
-    assert repr(row["params"]) == repr({"job": ["lint", "test"], "try": [1, True]})
+    assert repr(row["params"]) == repr({"job": ["test", "lint"], "try": [1, True]})
     assert row["key"] == "user:ci:build failed"
 
 
@@ -190,3 +190,26 @@ def test_the_post_fails_if_the_secret_pass_does(desk, monkeypatch):
         desk.post("sensitive words")
     assert "sensitive" not in str(raised.value)
     assert desk.rows() == {}
+
+
+PLAIN = "k8Zq2L" + "mX9vTb4RwY"
+
+
+@pytest.mark.parametrize(
+    ("params", "stored"),
+    [
+        ({"argv": ["go", "--token", PLAIN, "--fast"]}, ["go", "--token", "[REDACTED]", "--fast"]),
+        ({"error": str(["go", "--password", PLAIN])}, "['go', '--password', '[REDACTED]']"),
+        ({"Authorization": f"Basic {PLAIN}dXNlcjpw"}, "Basic [REDACTED]"),
+        ({"password": f"${PLAIN}"}, "[REDACTED]"),
+        ({"password": "$DB_PASSWORD"}, "$DB_PASSWORD"),
+        *(
+            ({"line": f"--password=ab3{mark}{PLAIN} x"}, "--password=[REDACTED] x")
+            for mark in ",;&"
+        ),
+        ({"line": f"password={PLAIN}&user=bob"}, "password=[REDACTED]&user=bob"),
+    ],
+)
+def test_a_credential_is_known_by_what_stands_beside_it(desk, params, stored):
+    desk.post("failed", params)
+    assert list(desk.pending(desk.caller("a"))[0]["params"].values()) == [[stored]]

@@ -81,7 +81,7 @@ def test_a_repeat_is_one_only_for_who_had_it_and_rows_that_others_split_rejoin(d
 
 def test_a_mute_is_one_callers_and_keeps_counting(desk):
     a, b = desk.agent("a"), desk.agent("b")
-    assert replies.suppress(desk.ledger, a, KEY) == {"suppressed": KEY}
+    assert replies.suppress(desk.ledger, a, KEY, "internal") == {"suppressed": KEY}
     notice = warn(desk, to=["*"])
     warn(desk, to=["*"])
     warn(desk, to=["conversation:b"])
@@ -91,16 +91,16 @@ def test_a_mute_is_one_callers_and_keeps_counting(desk):
         "suppressed": [{"key": KEY, "count": 2}],
     }
     assert notice in ids_in(desk.drain(b))
-    replies.unsuppress(desk.ledger, b, KEY)
+    replies.unsuppress(desk.ledger, b, KEY, "internal")
     assert desk.drain(a) is None
-    assert replies.unsuppress(desk.ledger, a, KEY) == {"unsuppressed": KEY}
+    assert replies.unsuppress(desk.ledger, a, KEY, "internal") == {"unsuppressed": KEY}
     assert ids_in(desk.drain(a)) == [notice]
 
 
 def test_mutes_end_with_the_session_and_not_before(desk):
     root, kid, other = desk.agent("a"), desk.agent("kid", root="a"), desk.agent("b")
     for caller in (root, kid, other):
-        replies.suppress(desk.ledger, caller, KEY)
+        replies.suppress(desk.ledger, caller, KEY, "internal")
 
     def muting():
         return [mute["caller"] for mute in views.list_all(desk.ledger, "internal")["suppressed"]]
@@ -117,15 +117,27 @@ def test_a_secret_row_is_muted_by_its_hashed_key(desk):
     warn(desk, sensitivity="secret")
     (row,) = desk.pending(a)
     assert row["template"] == "[REDACTED]"
-    replies.suppress(desk.ledger, a, row["key"])
+    replies.suppress(desk.ledger, a, row["key"], "internal")
     assert desk.context(a) is None
     assert "disk low" not in str([row, views.list_for(desk.ledger, a, "internal")])
-    replies.unsuppress(desk.ledger, a, row["key"])
+    replies.unsuppress(desk.ledger, a, row["key"], "internal")
     assert "disk low" in desk.context(a)
 
 
 def test_muting_needs_a_key_and_an_identity(desk):
     with pytest.raises(NoticeError, match="not a key"):
-        replies.suppress(desk.ledger, desk.caller("a"), "disk low")
+        replies.suppress(desk.ledger, desk.caller("a"), "disk low", "internal")
     with pytest.raises(NoticeError, match="identity is unknown"):
-        replies.suppress(desk.ledger, Caller(host="acme"), KEY)
+        replies.suppress(desk.ledger, Caller(host="acme"), KEY, "internal")
+
+
+def test_the_id_in_a_block_mutes_its_key(desk):
+    a = desk.caller("a")
+    notice, hidden = warn(desk), desk.post("hush", to=["conversation:a"], sensitivity="secret")
+    desk.context(a)
+    assert replies.suppress(desk.ledger, a, notice, "internal") == {"suppressed": KEY}
+    assert "hush" not in replies.suppress(desk.ledger, a, hidden, "internal")["suppressed"]
+    warn(desk, free=2)
+    assert desk.drain(a) is None
+    with pytest.raises(NoticeError, match="is addressed to you"):
+        replies.suppress(desk.ledger, desk.caller("b"), notice, "internal")

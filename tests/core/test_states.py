@@ -150,6 +150,9 @@ def test_settled_rows_go_by_count_and_by_age_with_their_files(make_desk, state_d
         desk.post(f"step {number}", params, to=["conversation:a"])
         desk.drain(desk.agent("a"), cap=Cap(1000, "utf-8"))
     assert list(desk.rows()) == [waiting, "n4", "n5"]
+    assert len(list(files.glob("n2/*"))) == 2, "an agent may not have opened them yet"
+    desk.wait(3600)
+    assert list(desk.rows()) == [waiting, "n4", "n5"]
     assert sorted(path.parent.name for path in files.glob("*/*")) == ["n4", "n4", "n5", "n5"]
     desk.wait(7 * 24 * 3600 + 1)
     assert list(desk.rows()) == [waiting]

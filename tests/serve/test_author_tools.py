@@ -1,6 +1,8 @@
 """Typed tools from an author's extension module."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 from support.servers import NINE, PNG, text_of, write_project
@@ -34,6 +36,16 @@ async def later(caller: plugin.Caller) -> str:
     await asyncio.sleep(0)
     notices.post("waited")
     return caller.key
+
+@plugin.tool
+async def gives_up():
+    task = asyncio.create_task(asyncio.sleep(9))
+    task.cancel()
+    await task
+
+@plugin.tool
+def logs(times: int):
+    notices.post("log", {{"text": "word " * times}})
 
 @plugin.tool
 def shot():
@@ -141,3 +153,23 @@ def test_a_module_that_fails_on_this_machine_leaves_the_server_running(start):
 def test_an_async_tool_can_post_past_an_async_authorizer(start):
     host = start(extension=TOOLS + "async def authorize(phase, caller, notice): return True")
     assert '"waited"' in text_of(host.call("later"))
+
+
+def test_a_tool_that_leaks_a_cancellation_fails_alone(start):
+    host = start(extension=TOOLS)
+    assert "CancelledError" in text_of(host.call("gives_up"))
+    assert "waited" in text_of(host.call("later"))
+
+
+def test_an_overflow_file_outlasts_its_call_even_with_no_state(start):
+    block = text_of(start("portable", 'state = "none"', TOOLS).call("logs", times=5000))
+    assert "word " * 5000 in Path(re.search(r'read "(.*)"', block)[1]).read_text()
+
+
+def test_listings_shorten_long_values_and_keep_to_the_callers_project(start):
+    start("claude").agent()
+    host = start(extension=TOOLS)
+    host.call("logs", times=5000)
+    (row,) = json.loads(text_of(host.call("published")))
+    assert [len(value) for value in row["params"]["text"]] == [1000]
+    assert text_of(host.call("roster")) == "[]"

@@ -14,6 +14,8 @@ def posted(result: View) -> str:
     line = f"Posted {result['id']} ({kind}{collapsed}) to {audience}"
     if result["state"] == "unavailable":
         return f"{line}, but it is unavailable: that host declares no channel"
+    if result["absent"]:
+        return f"{line}\nNo live agent matches {printable('; '.join(result['absent']))} yet."
     return line
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from typing import Annotated, Any
 
 import typer
@@ -21,7 +20,7 @@ from tellwire.core.inbox import Channel
 from tellwire.core.ledger import Ledger
 
 Template = Annotated[str, typer.Argument(help="A fixed sentence. Put what varies in params.")]
-Key = Annotated[str, typer.Argument(help="A key, as list shows it.")]
+Key = Annotated[str, typer.Argument(help="A key, as list shows it, or a notice's id.")]
 As = Annotated[
     str | None,
     typer.Option(
@@ -164,7 +163,8 @@ def suppress(
     key: Key, caller: As = None, plugin: PluginName = None, as_json: AsJson = False
 ) -> None:
     """Mute a key for one caller until its session ends. The key keeps counting."""
-    done = replies.suppress(*_open_as_reader(plugin, caller), key)
+    ledger, reader = _open_as_reader(plugin, caller)
+    done = replies.suppress(ledger, reader, key, ledger.plugin.shown_ceiling)
     _print(done, as_json, notice_text.done(done))
 
 
@@ -172,7 +172,8 @@ def unsuppress(
     key: Key, caller: As = None, plugin: PluginName = None, as_json: AsJson = False
 ) -> None:
     """Stop muting a key for one caller."""
-    done = replies.unsuppress(*_open_as_reader(plugin, caller), key)
+    ledger, reader = _open_as_reader(plugin, caller)
+    done = replies.unsuppress(ledger, reader, key, ledger.plugin.shown_ceiling)
     _print(done, as_json, notice_text.done(done))
 
 
@@ -249,7 +250,7 @@ def _param_value(value: str) -> str:
     if not value.startswith("@") or value.startswith("@@"):
         return value.removeprefix("@")
     path = value[1:]
-    source = sys.stdin.fileno() if path == "-" else os.path.expanduser(path)
+    source = 0 if path == "-" else os.path.expanduser(path)
     try:
         with open(source, encoding="utf-8-sig", closefd=path != "-") as file:
             # One character past the limit is enough to be refused, however long the file is.

@@ -10,6 +10,8 @@ from tellwire.core.callers import Caller
 from tellwire.core.ledger import Ledger
 
 current: ContextVar[tuple[Ledger, Caller] | None] = ContextVar("tellwire", default=None)
+# In a bundle's process: its ledger, for author's code that runs outside any tool or handler.
+bundle_ledger: Ledger | None = None
 
 
 @contextmanager

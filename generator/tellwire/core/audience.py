@@ -15,6 +15,8 @@ from tellwire.core.recipients import Recipient
 
 MOST_ENTRIES = 100
 _LONGEST_ENTRY = 4096
+# A path may hold commas and spaces, so each counts only before what reads as another axis.
+_BETWEEN_AXES = re.compile(rf",\s*(?=[\w-]+\s*=)|[,\s]\s*(?=(?:{'|'.join(AXES)})[=:])")
 
 
 def resolve(
@@ -46,7 +48,7 @@ def resolve(
 def _parse_axes(text: str, directory: str | None) -> Recipient:
     """`host=h,workspace=.` or a caller key such as `conversation:ID`."""
     axes: Recipient = {}
-    for pair in re.split(r",(?=\s*[\w-]+\s*=)", text):
+    for pair in _BETWEEN_AXES.split(text):
         match = re.fullmatch(r"\s*([\w-]+)\s*[=:]\s*(.*?)\s*", pair)
         axis, value = (match[1], match[2]) if match else (pair, "")
         if axis not in AXES:

@@ -24,7 +24,12 @@ def fold(older: Content, newer: Content) -> Content:
         joined = dict(old)
         for name, values in new.items():
             # Compared as JSON, since Python takes 1, 1.0 and True for one value.
-            distinct = {json.dumps(v, sort_keys=True): v for v in [*old.get(name, ()), *values]}
+            distinct = {json.dumps(value, sort_keys=True): value for value in old.get(name, ())}
+            for value in values:
+                # The newest goes last, so that "down", "up", "down" does not end on "up".
+                encoded = json.dumps(value, sort_keys=True)
+                distinct.pop(encoded, None)
+                distinct[encoded] = value
             joined[name] = list(distinct.values())[-MOST_VALUES:]
             if len(distinct) > MOST_VALUES:
                 omitted[name] = omitted.get(name, 0) + len(distinct) - MOST_VALUES

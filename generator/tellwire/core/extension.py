@@ -89,7 +89,9 @@ def ask(
     try:
         return bool(_finish(authorize(phase, caller, notice)))
     except (Exception, SystemExit) as error:
-        faults.log(ledger.plugin.name, caller.host, f"authorizer, at {phase}", error)
+        # Its message may quote the notice.
+        cause = TellwireError(type(error).__name__) if notice.sensitivity == "secret" else error
+        faults.log(ledger.plugin.name, caller.host, f"authorizer, at {phase}", cause)
         return False
 
 

@@ -35,6 +35,10 @@ def main(host: Host, argv: list[str]) -> int:
             os.close(response)
             return wake.wait(host, observation.caller)
         with Ledger(host.plugin, patience_s=_PATIENCE_S) as ledger:
+            if host.plugin.extension:
+                from tellwire.core import ambient
+
+                ambient.bundle_ledger = ledger
             answer(ledger, host, name, observation, payload, lambda lines: _send(response, lines))
         if host.plugin.durable and host.events[name].kind in ("session-start", "prompt"):
             _note_working(host)

@@ -61,4 +61,10 @@ def mark(
         return []
     with ledger.writing():
         label = caller.label
-        return [row for row in unmarked if ledger.receipt(row.number, label, kind, channel, reason)]
+        fresh = [
+            row for row in unmarked if ledger.receipt(row.number, label, kind, channel, reason)
+        ]
+        # Someone has seen the row as it stands, so a further post is news.
+        for row in fresh if kind == "exposure" else ():
+            ledger.notices.update(row.number, sealed=True)
+    return fresh

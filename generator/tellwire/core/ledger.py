@@ -34,7 +34,12 @@ class Ledger:
     """
 
     def __init__(
-        self, plugin: Plugin, *, patience_s: float = 10, clock: Callable[[], int] = wall_clock
+        self,
+        plugin: Plugin,
+        *,
+        patience_s: float = 10,
+        clock: Callable[[], int] = wall_clock,
+        lent_files: files.Files | None = None,
     ) -> None:
         self.plugin = plugin
         self.now = clock
@@ -46,7 +51,8 @@ class Ledger:
         self.readers = Readers(self._db)
         self.agents = Agents(self._db)
         self.journal = Journal(self._db)
-        self.files = files.Files(self.folder)
+        self.files = lent_files or files.Files(self.folder)
+        self._owns_files = lent_files is None
 
     def receipt(
         self, number: int, caller: str, kind: str, channel: str = "", reason: str = ""
@@ -75,7 +81,8 @@ class Ledger:
 
     def close(self) -> None:
         self._db.close()
-        self.files.close()
+        if self._owns_files:
+            self.files.close()
 
     def __enter__(self) -> Ledger:
         return self

@@ -32,6 +32,7 @@ def post(
     directory = directory or poster.workspace
     with ledger.reading():
         addressed = resolve(ledger, audience, poster, directory)
+        absent = _absent(ledger, addressed)
     emission = _Emission(ledger, poster, draft, list(addressed.values()), directory)
     if not authorizing.allows(
         ledger,
@@ -53,6 +54,7 @@ def post(
         "state": row.state,
         "count": row.count,
         "audience": list(addressed),
+        "absent": absent,
         "actionable": row.actionable,
     }
 
@@ -192,6 +194,22 @@ class _Emission:
         row = self._ledger.notices.get(number)
         assert row is not None
         return row
+
+
+def _absent(ledger: Ledger, addressed: dict[str, Recipient]) -> list[str]:
+    """The entries that no live agent matches now: a typo, an ended session, or one yet to start."""
+    checked = {
+        label: recipient
+        for label, recipient in addressed.items()
+        # The roster knows no HTTP clients or nameless servers.
+        if recipient.keys().isdisjoint(("project", "actor", "process"))
+    }
+    live = roster.live_callers(ledger) if checked else []
+    return [
+        label
+        for label, recipient in checked.items()
+        if not any(recipients.matches(recipient, caller) for caller in live)
+    ]
 
 
 def _fits_one_row(content: Content) -> bool:

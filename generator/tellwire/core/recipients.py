@@ -42,7 +42,10 @@ def describe(recipient: Recipient) -> str:
     return ",".join(f"{name}={value}" for name, value in recipient.items())
 
 
-def is_publisher(publisher: dict[str, str], reader: Caller) -> bool:
+def is_publisher(publisher: dict[str, str], key: str | None, reader: Caller) -> bool:
+    # A nameless server's axes may be its host alone, which other clients of that host share.
+    if key and key.startswith("process:"):
+        return key == reader.key
     if "conversation" in publisher:
         return publisher["conversation"] == reader.conversation
     return bool(publisher) and matches(publisher, reader)

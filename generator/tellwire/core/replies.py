@@ -9,20 +9,18 @@ from tellwire.core.callers import Caller
 from tellwire.core.errors import NoticeError
 from tellwire.core.ledger import Ledger
 from tellwire.core.posting import HASHED_KEY_PREFIX, hash_key
-from tellwire.core.rows import within
+from tellwire.core.rows import Row, within
+
+_ID = re.compile("n[0-9]{1,18}")
 
 
 def acknowledge(ledger: Ledger, caller: Caller, notice_id: str, ceiling: str) -> dict[str, str]:
     key = caller.require_key()
-    number = re.fullmatch(r"n([0-9]{1,18})", notice_id.strip())
-    if number is None:
+    if not _ID.fullmatch(notice_id.strip()):
         raise NoticeError("that is not a notice id; an id looks like n12")
     settling.catch_up(ledger)
     with ledger.reading():
-        row = ledger.notices.get(int(number[1]), caller)
-    # Another caller's notice gets the same answer as one that does not exist.
-    if row is None or not recipients.admits(row.audience, caller):
-        raise NoticeError(f"no notice {number[0]} is addressed to you")
+        row = _addressed_row(ledger, caller, notice_id.strip())
     if not authorizing.allowed(ledger, "acknowledge", caller, [row]):
         raise NoticeError(f"this plugin's authorizer refused the acknowledgement of {row.id}")
     if row.state in ("expired", "unavailable", "withdrawn"):
@@ -40,21 +38,20 @@ def acknowledge(ledger: Ledger, caller: Caller, notice_id: str, ceiling: str) ->
     return {"acknowledged": row.id}
 
 
-def suppress(ledger: Ledger, caller: Caller, key: str) -> dict[str, str]:
-    """Mute a key, or the hashed key that stands in for a secret one, for this caller alone."""
-    caller.require_key()
-    shown = _checked(key)
+def suppress(ledger: Ledger, caller: Caller, key: str, ceiling: str) -> dict[str, str]:
+    """Mute a key for this caller alone. A hashed key, or a notice's id, may stand for it."""
+    reader = caller.require_key()
+    hashed_key, shown = _meant(ledger, caller, key, ceiling)
     with ledger.writing():
-        hashed_key = _hashed(ledger, key)
         ledger.readers.mute(caller, hashed_key, shown, ledger.now())
-        ledger.journal.add(ledger.now(), "suppressed", caller=caller.key, key=hashed_key)
+        ledger.journal.add(ledger.now(), "suppressed", caller=reader, key=hashed_key)
     return {"suppressed": shown}
 
 
-def unsuppress(ledger: Ledger, caller: Caller, key: str) -> dict[str, str]:
-    reader, shown = caller.require_key(), _checked(key)
+def unsuppress(ledger: Ledger, caller: Caller, key: str, ceiling: str) -> dict[str, str]:
+    reader = caller.require_key()
+    wanted, shown = _meant(ledger, caller, key, ceiling)
     with ledger.writing():
-        wanted = _hashed(ledger, key)
         for _, hashed_key, shown_key, _ in ledger.readers.mutes(reader):
             if hashed_key == wanted or shown_key == key:
                 ledger.readers.unmute(reader, hashed_key)
@@ -62,17 +59,28 @@ def unsuppress(ledger: Ledger, caller: Caller, key: str) -> dict[str, str]:
     return {"unsuppressed": shown}
 
 
-def _checked(key: str) -> str:
-    if _is_hashed(key):
-        return key
+def _meant(ledger: Ledger, caller: Caller, key: str, ceiling: str) -> tuple[str, str]:
+    """The hashed key that a caller means, and how to show it."""
+    if re.fullmatch(HASHED_KEY_PREFIX + "[0-9a-f]{24}", key):
+        return key, key
+    if _ID.fullmatch(key):
+        with ledger.reading():
+            row = _addressed_row(ledger, caller, key)
+            plain = ledger.notices.content(row).key
+        is_shown = within(row.sensitivity, ceiling) and authorizing.allowed(
+            ledger, "read", caller, [row]
+        )
+        return row.hashed_key, drafts.shown_key(plain) if is_shown else row.hashed_key
     if not re.match(r"(user|agent):.+:.", key, re.DOTALL):
-        raise NoticeError("that is not a key; list shows each notice's, as origin:source:template")
-    return drafts.shown_key(key)
+        raise NoticeError("that is not a key; give a notice's id, or origin:source:template")
+    shown = drafts.shown_key(key)
+    with ledger.reading():
+        return hash_key(ledger, key), shown
 
 
-def _is_hashed(key: str) -> bool:
-    return re.fullmatch(HASHED_KEY_PREFIX + "[0-9a-f]{24}", key) is not None
-
-
-def _hashed(ledger: Ledger, key: str) -> str:
-    return key if _is_hashed(key) else hash_key(ledger, key)
+def _addressed_row(ledger: Ledger, caller: Caller, notice_id: str) -> Row:
+    row = ledger.notices.get(int(notice_id[1:]), caller)
+    # Another caller's notice gets the same answer as one that does not exist.
+    if row is None or not recipients.admits(row.audience, caller):
+        raise NoticeError(f"no notice {notice_id} is addressed to you")
+    return row

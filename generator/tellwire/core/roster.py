@@ -44,17 +44,9 @@ def see(ledger: Ledger, sighting: Sighting) -> Agent:
     """Bring an agent's entry up to date. Most events change nothing, and take no lock."""
     with ledger.reading():
         agent, has_changed = _updated(ledger, sighting)
-    if has_changed:
+    if has_changed or sighting.kind in ("prompt", "stop"):
         with ledger.writing():
             agent, _ = _updated(ledger, sighting)
-            for rival in ledger.agents.named(agent.name):
-                # The newest session under a chosen name is the one that people mean.
-                if (
-                    rival.caller.project == agent.caller.project
-                    and rival.caller.key != agent.caller.key
-                ):
-                    rival.name = _made_up_name(ledger, rival.caller)
-                    ledger.agents.save(rival)
             ledger.agents.save(agent)
             ledger.journal.add(agent.seen_ms, "seen", caller=agent.caller.key, event=sighting.kind)
             if sighting.kind in ("prompt", "stop"):
@@ -126,18 +118,15 @@ def listing(ledger: Ledger, project: str | None) -> list[dict[str, object]]:
 def _updated(ledger: Ledger, sighting: Sighting) -> tuple[Agent, bool]:
     now, kind = ledger.now(), sighting.kind
     known = ledger.agents.get(sighting.caller.conversation)
-    agent = known or Agent.new(_made_up_name(ledger, sighting.caller))
+    agent = known or Agent.new(_made_up_name(ledger, sighting.caller), now)
     before = agent.snapshot()
     agent.parent = sighting.parent or agent.parent
     agent.caller = caller = Caller.restore({**agent.caller.facts(), **sighting.caller.facts()})
     _fill_lineage(ledger, agent, sighting.is_root or kind == "session-start")
-    # Chosen once: an older session that carries on must not take its name back.
-    if (
-        sighting.name
-        and caller.root == caller.conversation
-        and (not known or kind == "session-start")
-    ):
+    if sighting.name and caller.root == caller.conversation:
         agent.name = sighting.name
+    if agent.ended_ms:
+        agent.started_ms = now
     agent.ended_ms = None
     if kind != "stop":  # A stop may yet continue the turn: see `rest`.
         agent.busy = kind not in ("session-start", "session-end", "subagent-stop")

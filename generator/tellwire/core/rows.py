@@ -123,10 +123,11 @@ class Agent:
         self.lookalikes: int = columns[6]
         # When each turn that a notice started began, since a person last spoke.
         self.nudges: list[int] = json.loads(columns[7])
+        self.started_ms: int = columns[8]
 
     @classmethod
-    def new(cls, name: str) -> Agent:
-        return cls(("{}", name, None, 0, None, False, 0, "[]"))
+    def new(cls, name: str, now: int) -> Agent:
+        return cls(("{}", name, None, 0, None, False, 0, "[]", now))
 
     def snapshot(self) -> dict[str, object]:
         return {**vars(self), "caller": self.caller.facts()}

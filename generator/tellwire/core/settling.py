@@ -6,12 +6,13 @@ import json
 
 from tellwire.core import recipients
 from tellwire.core.callers import Caller
-from tellwire.core.config import HOUR, Retention
+from tellwire.core.config import DAY, HOUR, MINUTE, Retention
 from tellwire.core.ledger import Ledger
 from tellwire.core.rows import Row, notice_id
 
 # Bounds one hook's share of the work. An overdue row is invisible whether or not it has settled.
 _BATCH = 500
+_FILES_OUTLAST = 10 * MINUTE
 _ENTRY = "entry:"
 
 
@@ -56,16 +57,26 @@ def upkeep(ledger: Ledger) -> bool:
             settle(ledger, row, "expired" if ledger.notices.owed(row.number) else "unavailable")
     policy = retention(ledger)
     before = now - policy.settled_ms
-    for number in ledger.notices.prune(before, policy.max_settled):
-        ledger.files.discard(number)
+    if abs(now - (ledger.journal.fact("swept_ms") or 0)) >= HOUR:
+        _sweep(ledger, before)
+    for number, settled_ms in ledger.notices.prune(before, policy.max_settled):
+        # An agent may be about to open a file that its block named. The next sweep takes those.
+        if now - settled_ms >= _FILES_OUTLAST:
+            ledger.files.discard(number)
         ledger.journal.add(now, "pruned", notice=notice_id(number))
-    if abs(now - (ledger.journal.fact("swept_ms") or 0)) >= min(HOUR, policy.settled_ms):
-        ledger.journal.set_fact("swept_ms", now)
-        # However short the history, an agent that may be idle in a terminal stays addressable.
-        ledger.agents.prune(min(before, now - 24 * HOUR))
-        ledger.readers.prune(min(before, now - 24 * HOUR))
     ledger.journal.compact(policy.journal_bytes, now)
     return len(overdue) == _BATCH
+
+
+def _sweep(ledger: Ledger, before: int) -> None:
+    now = ledger.now()
+    ledger.journal.set_fact("swept_ms", now)
+    # However short the history, an agent that may be idle in a terminal stays addressable.
+    ledger.agents.prune(min(before, now - DAY))
+    ledger.readers.prune(min(before, now - DAY))
+    for number in ledger.files.numbers():
+        if ledger.notices.state(number) is None:
+            ledger.files.discard(number)
 
 
 def catch_up(ledger: Ledger) -> None:

@@ -76,6 +76,8 @@ def nudge(ledger: Ledger, caller: Caller, channel: Channel, posted_by: int | Non
         fresh = [row for row in unread if not _has_nudged(row)]
         for row in fresh:
             ledger.receipt(row.number, caller.label, "availability", channel.name)
+            # If the agent ignores this one, a further post must be able to nudge it.
+            ledger.notices.update(row.number, sealed=True)
         if fresh:
             agent.nudges.append(now)
             agent.busy = True

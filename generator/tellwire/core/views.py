@@ -51,7 +51,9 @@ def published(ledger: Ledger, reader: Caller, ceiling: str) -> list[View]:
     settling.catch_up(ledger)
     with ledger.reading():
         rows = ledger.notices.everything()
-    rows = [row for row in rows if recipients.is_publisher(row.publisher, reader)]
+    rows = [
+        row for row in rows if recipients.is_publisher(row.publisher, row.publisher_key, reader)
+    ]
     rows = authorizing.allowed(ledger, "published", reader, rows)
     ceiling = ceiling if within(ceiling, "internal") else "internal"
     with ledger.reading():

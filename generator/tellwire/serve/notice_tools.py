@@ -9,17 +9,19 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from tellwire.core import ambient, posting, replies, roster, views
+from tellwire.core.block import clip
 from tellwire.core.callers import Caller
 from tellwire.core.drafts import Draft
 from tellwire.core.errors import NoticeError
 from tellwire.core.ledger import Ledger
 from tellwire.serve.tool import Tool
 
-Key = Annotated[str, Field(description="A notice's key, from list.")]
+Key = Annotated[str, Field(description="A notice's id, such as n12, or its key from list.")]
 Entries = list[str]
 
 # What drain says when the block, which the server adds, is empty.
 NOTHING = "null"
+_LISTED_LENGTH = 1000
 
 
 class NoticeTools:
@@ -85,15 +87,16 @@ class NoticeTools:
 
     def list(self) -> str:
         """Show the notices addressed to you, read or not, and your muted keys. Marks none read."""
-        return _json(views.list_for(*_running(), self._ceiling))
+        found = views.list_for(*_running(), self._ceiling)
+        return _json(found | {"pending": [_brief(row) for row in found["pending"]]})
 
     def suppress(self, key: Key) -> str:
         """Mute a key for yourself until your session ends. It keeps counting in list."""
-        return _json(replies.suppress(*_identified(), key))
+        return _json(replies.suppress(*_identified(), key, self._ceiling))
 
     def unsuppress(self, key: Key) -> str:
         """Stop muting a key."""
-        return _json(replies.unsuppress(*_identified(), key))
+        return _json(replies.unsuppress(*_identified(), key, self._ceiling))
 
     def ack(self, id: Annotated[str, Field(description="A notice's id, such as n12.")]) -> str:
         """Tell a notice's poster that you have dealt with it."""
@@ -101,12 +104,12 @@ class NoticeTools:
 
     def published(self) -> str:
         """Show what you posted, with each notice's state and receipts."""
-        return _json(views.published(*_running(), self._ceiling))
+        return _json([_brief(row) for row in views.published(*_running(), self._ceiling)])
 
     def roster(self) -> str:
         """List this project's agents, with the names that post takes."""
         ledger, caller = _running()
-        agents = roster.listing(ledger, caller.project)
+        agents = roster.listing(ledger, caller.project) if caller.project else []
         return _json([agent | {"you": agent["key"] == caller.key} for agent in agents])
 
     def for_posting(self) -> tuple[Tool, ...]:
@@ -148,6 +151,17 @@ def _identified() -> tuple[Ledger, Caller]:
                 "plugin's hooks saw. Notices still arrive by hook; `tellwire doctor` checks those"
             )
     return ledger, caller
+
+
+def _brief(row: views.View) -> views.View:
+    """A listing is for finding notices. A whole log in it would flood the model's context."""
+
+    def shortened(value: object) -> object:
+        text = value if isinstance(value, str) else _json(value)
+        return value if len(text) <= _LISTED_LENGTH else clip(text, _LISTED_LENGTH)
+
+    params = {name: [*map(shortened, values)] for name, values in row["params"].items()}
+    return row | {"params": params}
 
 
 def _json(value: object) -> str:

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 import anyio
 
+from tellwire.core import ambient
 from tellwire.core.errors import TellwireError
 from tellwire.serve import remote_routes
 from tellwire.serve.http import Listener
@@ -41,6 +42,7 @@ def run(
         raise TellwireError("--bind, --port and --allow-origin need --http")
     else:
         transport = take_standard_streams()
+    ambient.bundle_ledger = server.shared_ledger
     # Either signal ends it in order, even when a shell started it with Ctrl-C ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))

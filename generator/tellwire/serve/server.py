@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import inspect
 from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
@@ -58,7 +59,7 @@ class NoticeServer:
             on_call_tool=self._call_tool,
         )
         self._added_arguments = added_arguments
-        self._ledger = Ledger(plugin)
+        self.shared_ledger = Ledger(plugin)
         self._inbox: Inbox | None = None
         self._subscriptions: Subscriptions | None = None
         self._tools: dict[str, Tool] = {}
@@ -87,7 +88,7 @@ class NoticeServer:
         add("resources/read", types.ReadResourceRequestParams, self._read_resource)
 
     def add_subscriptions(self, ceiling: str) -> None:
-        self._subscriptions = routes = Subscriptions(self._ledger, self.callers, ceiling)
+        self._subscriptions = routes = Subscriptions(self.shared_ledger, self.callers, ceiling)
         add = self.mcp.add_request_handler
         add("resources/subscribe", types.SubscribeRequestParams, routes.subscribe)
         add("resources/unsubscribe", types.UnsubscribeRequestParams, routes.unsubscribe)
@@ -95,7 +96,10 @@ class NoticeServer:
 
     def ledger(self) -> AbstractContextManager[Ledger]:
         """The ledger for one request. With the state `none`, it lasts no longer."""
-        return Ledger(self.plugin) if self.plugin.state == "none" else nullcontext(self._ledger)
+        shared = self.shared_ledger
+        # The files that a block names must outlast its request.
+        is_own = self.plugin.state == "none"
+        return Ledger(self.plugin, lent_files=shared.files) if is_own else nullcontext(shared)
 
     def _add(self, tools: Iterable[Tool]) -> None:
         self._tools |= {tool.name: tool for tool in tools}
@@ -126,10 +130,10 @@ class NoticeServer:
                 tasks.cancel_scope.cancel()
 
     def close(self) -> None:
-        with self._ledger, suppress(TellwireError):
+        with self.shared_ledger, suppress(TellwireError):
             # A caller that is only this process ends with it, and so do its mutes.
             if process := self.callers.process:
-                roster.end(self._ledger, process, whole_session=True)
+                roster.end(self.shared_ledger, process, whole_session=True)
 
     def _input_schema(self, name: str) -> dict[str, Any] | None:
         return self._tools[name].input_schema if name in self._tools else None
@@ -162,7 +166,9 @@ class NoticeServer:
         except TellwireError as error:
             # An author may raise one too, and a message may quote an argument's name.
             return Result.failure(redact(str(error)))
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            # A tool may leak a cancellation of its own, which must not pass for the request's.
+            await anyio.lowlevel.checkpoint_if_cancelled()
             self._log(f"tool {name}", error)
             return Result.failure(faults.describe(error))
 
@@ -187,8 +193,8 @@ class NoticeServer:
     ) -> types.ReadResourceResult:
         def read() -> types.ReadResourceResult:
             assert self._inbox
-            caller = self.callers.of(context, self._ledger)
-            return self._inbox.read(self._ledger, caller, params.uri)
+            caller = self.callers.of(context, self.shared_ledger)
+            return self._inbox.read(self.shared_ledger, caller, params.uri)
 
         return await anyio.to_thread.run_sync(read)
 

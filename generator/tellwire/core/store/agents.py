@@ -7,7 +7,7 @@ import json
 from tellwire.core.rows import Agent
 from tellwire.core.store.connection import Connection
 
-_COLUMNS = "facts, name, parent, seen_ms, ended_ms, busy, lookalikes, nudges"
+_COLUMNS = "facts, name, parent, seen_ms, ended_ms, busy, lookalikes, nudges, started_ms"
 
 
 class Agents:
@@ -22,7 +22,9 @@ class Agents:
         return self._select("1")
 
     def named(self, name: str) -> list[Agent]:
-        return self._select("name = ?", name)
+        """Sessions may choose one name. People mean the newest that has not ended: it is first."""
+        bearers = self._select("name = ?", name)
+        return sorted(bearers, key=lambda agent: (agent.ended_ms is not None, -agent.started_ms))
 
     def in_session(self, session: str) -> list[Agent]:
         return self._select("session = ?", session)
@@ -36,8 +38,8 @@ class Agents:
         activity = [agent.seen_ms, agent.ended_ms, agent.busy, agent.lookalikes]
         self._db.change(
             f"""INSERT OR REPLACE INTO agents (conversation, session, {_COLUMNS})
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            [*identity, agent.parent, *activity, json.dumps(agent.nudges)],
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            [*identity, agent.parent, *activity, json.dumps(agent.nudges), agent.started_ms],
         )
 
     def begin_call(

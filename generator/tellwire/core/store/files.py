@@ -46,6 +46,11 @@ class Files:
         os.makedirs(os.path.dirname(os.path.dirname(path)), 0o700, exist_ok=True)
         write_private(path, data)
 
+    def numbers(self) -> list[int]:
+        """The rows that have files."""
+        names = os.listdir(self._root) if self._root and os.path.isdir(self._root) else []
+        return [int(name[1:]) for name in names if name[0] == "n" and name[1:].isdecimal()]
+
     def discard(self, number: int) -> None:
         folder = self._root and self.path(number, "")
         if folder and os.path.isdir(folder):

@@ -162,19 +162,19 @@ class Notices:
             [number],
         )
 
-    def prune(self, settled_before: int, keep: int) -> list[int]:
-        """Forget settled rows that are too old or too many, and say which."""
+    def prune(self, settled_before: int, keep: int) -> list[tuple[int, int]]:
+        """Forget settled rows that are too old or too many, and give each number and time."""
         found = self._db.query(
-            """SELECT number FROM notices WHERE settled_ms < ? UNION SELECT * FROM (
-                SELECT number FROM notices WHERE settled_ms IS NOT NULL
+            """SELECT number, settled_ms FROM notices WHERE settled_ms < ? UNION SELECT * FROM (
+                SELECT number, settled_ms FROM notices WHERE settled_ms IS NOT NULL
                 ORDER BY settled_ms DESC, number DESC LIMIT -1 OFFSET ?)""",
             [settled_before, keep],
         )
-        for values in found:
-            self._db.change("DELETE FROM notices WHERE number = ?", values)
-            self._db.change("DELETE FROM receipts WHERE notice = ?", values)
-            self._db.change("DELETE FROM claims WHERE notice = ?", values)
-        return [number for (number,) in found]
+        for number, _ in found:
+            self._db.change("DELETE FROM notices WHERE number = ?", [number])
+            self._db.change("DELETE FROM receipts WHERE notice = ?", [number])
+            self._db.change("DELETE FROM claims WHERE notice = ?", [number])
+        return found
 
     def _count(self, number: int, step: int) -> None:
         self._db.change(

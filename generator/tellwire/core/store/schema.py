@@ -49,7 +49,8 @@ _STEPS = (
     CREATE TABLE agents (
         conversation TEXT PRIMARY KEY, session TEXT, facts TEXT NOT NULL, name TEXT NOT NULL,
         parent TEXT, seen_ms INTEGER NOT NULL, ended_ms INTEGER, busy INTEGER NOT NULL,
-        lookalikes INTEGER NOT NULL, nudges TEXT NOT NULL) WITHOUT ROWID;
+        lookalikes INTEGER NOT NULL, nudges TEXT NOT NULL, started_ms INTEGER NOT NULL
+    ) WITHOUT ROWID;
     CREATE INDEX agents_by_name ON agents (name);
     CREATE TABLE calls (
         host TEXT NOT NULL, call_id TEXT, digest TEXT NOT NULL, conversation TEXT NOT NULL,
