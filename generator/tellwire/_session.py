@@ -37,20 +37,28 @@ def open_ledger(name: str | None) -> Ledger:
 def _configured(name: str | None, directory: str) -> Plugin:
     settings = nearest(Path(directory))
     if name and name != settings.name:
-        settings = Settings(name=name)
+        return _plugin(name, None)
+    return _plugin(settings.name, settings.root)
+
+
+@lru_cache(maxsize=16)
+def _plugin(name: str, project: Path | None) -> Plugin:
+    """One object however many folders a script visits, so that they share one connection."""
+    settings = nearest(project) if project else Settings(name=name)
     return Plugin(
         settings.name,
         settings.state,
         # A project that names no policy means the defaults, not whatever it named before.
-        settings.retention or (Retention() if settings.root else None),
+        settings.retention or (Retention() if project else None),
         str(settings.extension) if settings.extension else None,
-        _SilentHosts(directory),
+        _SilentHosts(),
         settings.max_sensitivity,
     )
 
 
 @lru_cache(maxsize=16)
 def _ledger(plugin: Plugin, folder: str) -> Ledger:
+    """`folder` is only a key: the environment may move it."""
     ledger = Ledger(plugin)
     _open.add(ledger)
     return ledger
@@ -59,17 +67,15 @@ def _ledger(plugin: Plugin, folder: str) -> Ledger:
 class _SilentHosts(Container[object]):
     """Loading the tables is slow, so it waits until an audience names a host."""
 
-    def __init__(self, directory: str) -> None:
-        self._directory = directory
-        self._names: set[str] | None = None
-
     def __contains__(self, host: object) -> bool:
-        if self._names is None:
-            from tellwire.tables.load import load_project
+        return host in _silent_hosts(Path.cwd())
 
-            pinned = load_project(Path(self._directory)).pinned
-            self._names = {table.host for table in pinned if table.silent}
-        return host in self._names
+
+@lru_cache(maxsize=16)
+def _silent_hosts(directory: Path) -> frozenset[str]:
+    from tellwire.tables.load import load_project
+
+    return frozenset(table.host for table in load_project(directory).pinned if table.silent)
 
 
 @atexit.register
