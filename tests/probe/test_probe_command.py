@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -102,7 +103,12 @@ def test_an_interrupted_bump_leaves_no_change_and_no_process(project_folder, int
     before = snapshot(project_folder)
     command = [sys.executable, "-m", "tellwire", "bump", "toy", "2.0.0", "--allow-network"]
 
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as bump:
+    # A shell starts its background jobs, as this test run may be, with Ctrl-C ignored.
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal
+    ) as bump:
         assert eventually(lambda: hanging.exists() and hanging.read_text(), 120)
         home = hanging.read_text()
         assert processes_with_home(home)
