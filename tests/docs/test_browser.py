@@ -76,7 +76,9 @@ def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "these tests need chromium on PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        # Chromium would otherwise look up its maker's hosts at every start.
+        loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=program, args=[loopback_only])
 
 
 @pytest.fixture
