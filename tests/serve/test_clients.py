@@ -17,12 +17,13 @@ from tellwire.probe import npm
 from tellwire.serve.tokens import Tokens
 
 VERSIONS = ["2025-06-18", "2025-11-25", "2026-07-28"]
-# The others need the suite's own tools and resources, or an optional capability that this server
-# does not declare: logging, prompts or completions.
+# Each of the others names a tool, resource or prompt of the suite's own.
 SCENARIOS = [
     "server-initialize",
     "ping",
+    "logging-set-level",
     "tools-list",
+    "prompts-list",
     "resources-list",
     "resources-subscribe",
     "resources-unsubscribe",

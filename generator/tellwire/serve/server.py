@@ -57,7 +57,9 @@ class NoticeServer:
             get_tool_input_schema=self._input_schema,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
+            on_list_prompts=_list_prompts,
         )
+        self.mcp.add_request_handler("logging/setLevel", types.SetLevelRequestParams, _set_level)
         self._added_arguments = added_arguments
         self.shared_ledger = Ledger(plugin)
         self._inbox: Inbox | None = None
@@ -209,6 +211,15 @@ def _describe(tool: Tool) -> types.Tool:
         input_schema=tool.input_schema,
         annotations=types.ToolAnnotations.model_validate(tool.annotations),
     )
+
+
+async def _list_prompts(_: Context, __: object) -> types.ListPromptsResult:
+    return types.ListPromptsResult(prompts=[])
+
+
+async def _set_level(_: Context, __: object) -> types.EmptyResult:
+    """Faults go to the fault log and never to a client, so every level is already kept to."""
+    return types.EmptyResult()
 
 
 async def _list_resources(_: Context, __: object) -> types.ListResourcesResult:
