@@ -12,6 +12,7 @@ import pytest
 from support.toy import install_toy, pin_only, snapshot, toy_table
 
 from tellwire.cli.app import run
+from tellwire.probe import processes
 from tellwire.probe.claims import weakest
 from tellwire.probe.records import SECTIONS
 from tellwire.probe.trial import eventually
@@ -110,21 +111,16 @@ def test_an_interrupted_bump_leaves_no_change_and_no_process(project_folder, int
         command, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal
     ) as bump:
         assert eventually(lambda: hanging.exists() and hanging.read_text(), 120)
-        home = hanging.read_text()
-        assert processes_with_home(home)
+        home = Path(hanging.read_text())
+        assert processes.with_home(home)
         bump.send_signal(interruption)
         errors = bump.communicate(timeout=120)[1]
 
     assert bump.returncode != 0
     assert "Traceback" not in errors
     assert snapshot(project_folder) == before
-    assert eventually(lambda: not processes_with_home(home), 30)
-    assert not Path(home).parent.exists()
-
-
-def processes_with_home(home):
-    search = ["grep", "-lszFx", f"HOME={home}", *Path("/proc").glob("[0-9]*/environ")]
-    return subprocess.run(search, capture_output=True).stdout.split()
+    assert eventually(lambda: not processes.with_home(home), 30)
+    assert not home.parent.exists()
 
 
 def test_a_claim_must_hold_in_every_style_of_tool_call():

@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -88,6 +89,20 @@ def test_killing_the_prober_ends_what_it_started(tmp_path):
         assert not has_ended(daemon)
         process.send_signal(signal.SIGKILL)
     assert eventually(lambda: has_ended(daemon), 30)
+
+
+def test_a_process_older_than_the_prober_is_never_taken_for_its_own(tmp_path):
+    prober = (
+        "from tellwire.probe.processes import with_home; from pathlib import Path\n"
+        "print(*with_home(Path.home()))"
+    )
+    env = {**os.environ, "HOME": str(tmp_path)}
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, env=env):
+        time.sleep(2 / os.sysconf("SC_CLK_TCK"))  # start times are counted in ticks
+        with subprocess.Popen(
+            [sys.executable, "-c", prober], stdout=subprocess.PIPE, env=env
+        ) as process:
+            assert process.stdout.read().split() == [b"%d" % process.pid]
 
 
 def test_a_covered_folder_is_empty_inside_and_untouched_outside(box, tmp_path):

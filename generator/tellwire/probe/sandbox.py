@@ -15,6 +15,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Self
 
+from tellwire.probe import processes
 from tellwire.probe.errors import HostFailed
 from tellwire.probe.namespace import Namespace
 
@@ -146,14 +147,7 @@ class Sandbox:
 
     def running(self) -> dict[int, str]:
         """The command line of each process that has this sandbox's HOME, by process id."""
-        mark = b"HOME=" + bytes(self.home)
-        found = {}
-        for folder in Path("/proc").glob("[0-9]*"):
-            with contextlib.suppress(OSError):
-                if mark in (folder / "environ").read_bytes().split(b"\0"):
-                    command = (folder / "cmdline").read_text(errors="replace")
-                    found[int(folder.name)] = command.replace("\0", " ").strip()
-        return found
+        return processes.with_home(self.home)
 
     def on_close(self, function: Callable[[], object]) -> None:
         self._cleanup.callback(function)
