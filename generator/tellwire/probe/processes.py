@@ -6,12 +6,16 @@ from pathlib import Path
 
 def with_home(home: Path) -> dict[int, str]:
     """The command line of each process with this HOME that is no older than this one, by id."""
+    own = Path("/proc/self")
+    if not own.exists():  # as on macOS
+        return {}
+    since = _start_time(own)
     mark = b"HOME=" + bytes(home)
     found = {}
     for folder in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
             # An older process is not ours, and its environment may hold the user's secrets.
-            if _start_time(folder) < _start_time(Path("/proc/self")):
+            if _start_time(folder) < since:
                 continue
             if mark in (folder / "environ").read_bytes().split(b"\0"):
                 command = (folder / "cmdline").read_text(errors="replace")
