@@ -12,7 +12,6 @@ import pytest
 from support.toy import install_toy, pin_only, snapshot, toy_table
 
 from tellwire.cli.app import run
-from tellwire.probe import processes
 from tellwire.probe.claims import weakest
 from tellwire.probe.records import SECTIONS
 from tellwire.probe.trial import eventually
@@ -111,16 +110,25 @@ def test_an_interrupted_bump_leaves_no_change_and_no_process(project_folder, int
         command, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal
     ) as bump:
         assert eventually(lambda: hanging.exists() and hanging.read_text(), 120)
-        home = Path(hanging.read_text())
-        assert processes.with_home(home)
+        _, host, daemon = json.loads(hanging.read_text().splitlines()[0])
+        assert is_running(host)
+        assert is_running(daemon)
         bump.send_signal(interruption)
         errors = bump.communicate(timeout=120)[1]
 
     assert bump.returncode != 0
     assert "Traceback" not in errors
     assert snapshot(project_folder) == before
-    assert eventually(lambda: not processes.with_home(home), 30)
-    assert not home.parent.exists()
+    runs = [json.loads(line) for line in hanging.read_text().splitlines()]
+    assert eventually(lambda: not any(is_running(pid) for _, *pids in runs for pid in pids), 30)
+    assert not any(Path(home).parent.exists() for home, *_ in runs)
+
+
+def is_running(pid):
+    try:
+        return bool(Path(f"/proc/{pid}/cmdline").read_bytes())  # a zombie's is empty
+    except OSError:
+        return False
 
 
 def test_a_claim_must_hold_in_every_style_of_tool_call():

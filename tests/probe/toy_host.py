@@ -90,8 +90,9 @@ def take_turn():
 if "crashes" in QUIRKS:
     sys.exit("toy: cannot start")
 if "hangs" in QUIRKS:
-    subprocess.Popen(["sleep", "600"], start_new_session=True)
-    Path(__file__).with_name("hanging").write_text(os.environ["HOME"])
+    daemon = subprocess.Popen(["sleep", "600"], start_new_session=True)
+    with Path(__file__).with_name("hanging").open("a") as runs:
+        runs.write(json.dumps([os.environ["HOME"], os.getpid(), daemon.pid]) + "\n")
     time.sleep(600)
 server = Server() if (BUNDLE / "mcp.json").exists() and "--ui" not in sys.argv else None
 say(text(PROMPT))
