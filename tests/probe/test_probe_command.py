@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from support.processes import has_ended
 from support.toy import install_toy, pin_only, snapshot, toy_table
 
 from tellwire.cli.app import run
@@ -111,8 +112,8 @@ def test_an_interrupted_bump_leaves_no_change_and_no_process(project_folder, int
     ) as bump:
         assert eventually(lambda: hanging.exists() and hanging.read_text(), 120)
         _, host, daemon = json.loads(hanging.read_text().splitlines()[0])
-        assert is_running(host)
-        assert is_running(daemon)
+        assert not has_ended(host)
+        assert not has_ended(daemon)
         bump.send_signal(interruption)
         errors = bump.communicate(timeout=120)[1]
 
@@ -120,15 +121,8 @@ def test_an_interrupted_bump_leaves_no_change_and_no_process(project_folder, int
     assert "Traceback" not in errors
     assert snapshot(project_folder) == before
     runs = [json.loads(line) for line in hanging.read_text().splitlines()]
-    assert eventually(lambda: not any(is_running(pid) for _, *pids in runs for pid in pids), 30)
+    assert eventually(lambda: all(has_ended(pid) for _, *pids in runs for pid in pids), 30)
     assert not any(Path(home).parent.exists() for home, *_ in runs)
-
-
-def is_running(pid):
-    try:
-        return bool(Path(f"/proc/{pid}/cmdline").read_bytes())  # a zombie's is empty
-    except OSError:
-        return False
 
 
 def test_a_claim_must_hold_in_every_style_of_tool_call():

@@ -4,9 +4,9 @@ import socket
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
+from support.processes import has_ended
 
 from tellwire.probe.errors import HostFailed
 from tellwire.probe.namespace import NoNamespace
@@ -29,13 +29,6 @@ def has_namespaces():
 pytestmark = pytest.mark.skipif(
     not os.environ.get("CI") and not has_namespaces(), reason="needs user namespaces"
 )
-
-
-def has_ended(pid):
-    try:
-        return Path(f"/proc/{pid}/cmdline").read_bytes() == b""
-    except OSError:
-        return True
 
 
 def test_the_only_network_is_a_loopback_of_its_own(box):
