@@ -18,7 +18,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tellwire.probe import npm
+from tellwire.probe.sandbox import npm
 from tellwire.tables.packaged import CAPABILITIES
 
 RULESYNC_VERSION = "17.0.0"

@@ -17,8 +17,8 @@ import time
 from pathlib import Path
 
 from tellwire import notices
-from tellwire._session import open_ledger
-from tellwire.core.boot import record_runtime
+from tellwire.core.store import runtime
+from tellwire.project.session import open_ledger
 
 ROUNDS = 200
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -57,7 +57,7 @@ class Case:
         self.conversation = payload["session_id"]
         os.environ["TELLWIRE_STATE_DIR"] = self.state
         if installed:
-            record_runtime("tellwire")
+            runtime.record("tellwire")
         for number in range(others):
             self.post(f"for another agent {number}", f"other-{number % 100}")
         self.run(hooks["SessionStart"][0]["hooks"][0]["command"])

@@ -12,10 +12,10 @@ import sys
 import time
 from pathlib import Path
 
-from tellwire.probe.host import Host
-from tellwire.probe.sandbox import TIME_LIMIT, Sandbox
-from tellwire.probe.script import Shell
-from tellwire.tables.load import load_project
+from tellwire.probe.fake_model.script import Shell
+from tellwire.probe.sandbox.box import TIME_LIMIT, Sandbox
+from tellwire.probe.trial.host import Host
+from tellwire.project.load import load_project
 
 WAKES = 5  # within the rate limit for one minute
 HEADLESS_RUNS = 9

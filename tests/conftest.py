@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from support.desk import Desk
 
 
 @pytest.fixture(autouse=True)
@@ -11,3 +12,46 @@ def state_dir(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("TELLWIRE_STATE_DIR", os.fspath(folder))
     return folder
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    (tmp_path / ".git").mkdir()
+    return tmp_path
+
+
+@pytest.fixture
+def make_desk(workspace):
+    made = []
+
+    def make(extension=None, **plugin):
+        if extension:
+            (workspace / "extension.py").write_text(extension)
+            plugin["extension"] = str(workspace / "extension.py")
+        made.append(Desk(workspace, **plugin))
+        return made[-1]
+
+    yield make
+    for desk in made:
+        desk.ledger.close()
+
+
+@pytest.fixture
+def desk(make_desk):
+    return make_desk()
+
+
+@pytest.fixture(scope="session")
+def bundles(tmp_path_factory):
+    # Imported here, since the core's tests run where the compiler cannot.
+    from support.bundle_hooks import write_bundles
+
+    return write_bundles(tmp_path_factory.mktemp("bundles") / "a folder with spaces")
+
+
+@pytest.fixture
+def hooks(bundles, workspace, monkeypatch):
+    from support.bundle_hooks import BundleHooks
+
+    monkeypatch.chdir(workspace)
+    return BundleHooks(bundles / "claude", workspace)

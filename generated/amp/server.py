@@ -6,9 +6,8 @@ Change that table, not this file.
 
 import sys
 
-from tellwire.core import identity
-from tellwire.core.callers import Caller
-from tellwire.core.config import Plugin
+from tellwire.bundle import Caller, Plugin
+from tellwire.core.operations import calls
 from tellwire.serve import run
 from tellwire.serve.callers import Call
 from tellwire.serve.server import NoticeServer
@@ -20,7 +19,7 @@ PLUGIN = Plugin(name="tellwire")
 def identify(call: Call) -> Caller | None:
     """This host says in each call's `_meta` who is making it."""
     caller = Caller(host=HOST, conversation=call.text("session"), directory=call.folder("cwd"))
-    return identity.by_axes(call.ledger, caller) if caller.key else None
+    return calls.by_axes(call.ledger, caller) if caller.key else None
 
 
 def build() -> NoticeServer:

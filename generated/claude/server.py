@@ -7,9 +7,8 @@ Change that table, not this file.
 import os
 import sys
 
-from tellwire.core import identity
-from tellwire.core.callers import Caller
-from tellwire.core.config import Plugin
+from tellwire.bundle import Caller, Plugin
+from tellwire.core.operations import calls
 from tellwire.serve import run
 from tellwire.serve.callers import Call
 from tellwire.serve.server import NoticeServer
@@ -21,7 +20,7 @@ PLUGIN = Plugin(name="tellwire")
 def identify(call: Call) -> Caller | None:
     """The hook before the call saw the same call id, and who was making it."""
     call_id = call.text("claudecode/toolUseId")
-    return identity.by_call_id(call.ledger, HOST, call_id) if call_id else None
+    return calls.by_call_id(call.ledger, HOST, call_id) if call_id else None
 
 
 def build() -> NoticeServer:

@@ -6,9 +6,8 @@ Change that table, not this file.
 
 import sys
 
-from tellwire.core import identity
-from tellwire.core.callers import Caller
-from tellwire.core.config import Plugin
+from tellwire.bundle import Caller, Plugin
+from tellwire.core.operations import calls
 from tellwire.serve import run
 from tellwire.serve.callers import Call
 from tellwire.serve.server import NoticeServer
@@ -26,7 +25,7 @@ def identify(call: Call) -> Caller | None:
         root=call.text("x-codex-turn-metadata.session_id"),
         directory=call.folder("x-codex-turn-metadata.workspaces"),
     )
-    return identity.by_axes(call.ledger, caller) if caller.key else None
+    return calls.by_axes(call.ledger, caller) if caller.key else None
 
 
 def build() -> NoticeServer:

@@ -6,9 +6,8 @@ Change that table, not this file.
 
 import sys
 
-from tellwire.core import identity
-from tellwire.core.callers import Caller
-from tellwire.core.config import Plugin
+from tellwire.bundle import Caller, Plugin
+from tellwire.core.operations import calls
 from tellwire.serve import run
 from tellwire.serve.callers import Call
 from tellwire.serve.server import NoticeServer
@@ -19,7 +18,7 @@ PLUGIN = Plugin(name="tellwire")
 
 def identify(call: Call) -> Caller | None:
     """Calls name no caller, but the hook before this one saw the same tool and arguments."""
-    return identity.by_arguments(call.ledger, HOST, call.tool, call.arguments)
+    return calls.by_arguments(call.ledger, HOST, call.tool, call.arguments)
 
 
 def build() -> NoticeServer:

@@ -6,7 +6,7 @@ Change that table, not this file.
 
 import sys
 
-from tellwire.core.config import Plugin
+from tellwire.bundle import Plugin
 from tellwire.serve import run
 from tellwire.serve.server import NoticeServer
 

@@ -1,3 +1,10 @@
-"""Get notices to the right AI coding agent. Every hook imports this module: keep it empty."""
+"""Get notices to the right AI coding agent. Every hook imports this module: keep it light."""
 
-__version__ = "0.1.0"
+import sys
+
+from tellwire._released import OldPaths
+from tellwire.core import VERSION as __version__
+
+__all__ = ["__version__"]
+
+sys.meta_path.append(OldPaths())

@@ -9,9 +9,9 @@ def main() -> None:
     arguments = sys.argv[1:]
     # Hooks come in this way on every tool call, so it must not pay for typer.
     if arguments[:1] == ["run-bundle"]:
-        from tellwire.core.boot import from_path
+        from tellwire.bundle import start
 
-        sys.exit(from_path(arguments[1:]))
+        sys.exit(start(arguments[1:]))
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -19,14 +19,15 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, Literal
 
-from tellwire import _session
-from tellwire.core import ambient, posting, views
-from tellwire.core.audience import acting_as
-from tellwire.core.callers import Caller
-from tellwire.core.config import SECOND, parse_duration
-from tellwire.core.drafts import Draft, Picture
-from tellwire.core.errors import LedgerError, NoticeError, TellwireError
-from tellwire.core.ledger import Ledger
+from tellwire.core.extension import ambient
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.errors import LedgerError, NoticeError, TellwireError
+from tellwire.core.model.units import SECOND, parse_duration
+from tellwire.core.operations import posting, views
+from tellwire.core.operations.audience import acting_as
+from tellwire.core.rules.drafts import Draft, Picture
+from tellwire.core.store.ledger import Ledger
+from tellwire.project import session
 
 __all__ = [
     "LedgerError",
@@ -114,7 +115,7 @@ def _context(plugin: str | None, caller: _Who) -> tuple[Ledger, Caller, str | No
         )
     directory = who.workspace if who else os.getcwd()
     if ledger is None or plugin not in (None, ledger.plugin.name):
-        ledger = _session.open_ledger(plugin)
+        ledger = session.open_ledger(plugin)
     if caller is not None:
         here = directory or os.getcwd()
         who = caller if isinstance(caller, Caller) else acting_as(ledger, caller, here)

@@ -17,9 +17,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, overload
 
-from tellwire.core import ambient
-from tellwire.core.callers import Caller
-from tellwire.core.config import state_folder
+from tellwire.core.extension import ambient
+from tellwire.core.model.callers import Caller
+from tellwire.core.store.paths import state_folder
 
 __all__ = ["Caller", "Event", "EventKind", "Notice", "Phase", "on", "state_dir", "tool"]
 
@@ -132,7 +132,7 @@ def state_dir() -> Path:
     if ledger:
         name = ledger.plugin.name
     else:
-        from tellwire._session import choose_plugin
+        from tellwire.project.session import choose_plugin
 
         name = choose_plugin(None).name
     folder = Path(state_folder(name))

@@ -21,7 +21,7 @@ from support.projects import (
     write_json,
 )
 
-from tellwire.tables.load import load_project
+from tellwire.project.load import load_project
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)

@@ -14,11 +14,11 @@ import pytest
 from support.projects import example_table, make_project, snapshot
 
 from tellwire.cli.app import COMMANDS
+from tellwire.project.load import load_project
+from tellwire.project.settings import KEYS
 from tellwire.site import building, reference
 from tellwire.site.markdown import for_site
-from tellwire.tables.load import load_project
 from tellwire.tables.packaged import CAPABILITIES
-from tellwire.tables.settings import KEYS
 
 EXTENSION = '''
 from typing import Literal

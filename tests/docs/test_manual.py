@@ -20,9 +20,9 @@ import typer
 from markdown_it import MarkdownIt
 
 from tellwire.cli.app import build_app
+from tellwire.project.load import load_project
 from tellwire.site import reference
 from tellwire.site.markdown import for_site, linked_files
-from tellwire.tables.load import load_project
 
 ROOT = Path(__file__).parents[2]
 MANUAL = sorted(ROOT.glob("docs/*.md"))

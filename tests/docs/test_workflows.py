@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
 from tellwire.site import workflows
 
 ROOT = Path(__file__).parents[2]

@@ -8,9 +8,9 @@ import pytest
 from support.projects import EVIDENCE, built_in_table, changed, example_table
 
 from tellwire.emit import native
-from tellwire.tables.bundle import Extension, resolve
+from tellwire.project.bundle import Extension, resolve
+from tellwire.project.settings import Settings
 from tellwire.tables.load import parse_table
-from tellwire.tables.settings import Settings
 
 SCHEMAS = Path(__file__).parents[3] / "shared/schemas/agent-plugins-1.0.0"
 DETAILS = {"author": "A team", "homepage": "https://example.com/", "license": "MIT"}

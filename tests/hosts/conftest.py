@@ -8,7 +8,7 @@ import pytest
 
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
-from tellwire.tables.load import load_project
+from tellwire.project.load import load_project
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 from support.real_hosts import built_in_project, post, start
 
 from tellwire.cli.app import run
-from tellwire.probe.sandbox import TIME_LIMIT, Sandbox
-from tellwire.probe.script import Shell
+from tellwire.probe.fake_model.script import Shell
+from tellwire.probe.sandbox.box import TIME_LIMIT, Sandbox
 
 RUNNABLE = ["claude", "codex", "copilot", "gemini", "opencode", "qwen"]
 DOCUMENTED = ["amp", "cursor", "portable"]

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from tellwire.probe import npm
-from tellwire.probe.recipe import npm_platform
-from tellwire.probe.sandbox import Sandbox
+from tellwire.probe.sandbox import npm
+from tellwire.probe.sandbox.box import Sandbox
+from tellwire.probe.trial.recipe import npm_platform
 
 pytestmark = pytest.mark.real_host
 

@@ -3,9 +3,9 @@
 import pytest
 from support.real_hosts import post, start
 
-from tellwire.core.signals import NUDGE
-from tellwire.probe.sandbox import Sandbox
-from tellwire.probe.script import Say, Shell, Tool
+from tellwire.core.operations.signals import NUDGE
+from tellwire.probe.fake_model.script import Say, Shell, Tool
+from tellwire.probe.sandbox.box import Sandbox
 
 pytestmark = pytest.mark.real_host
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tellwire import notices
-from tellwire.core.signals import NUDGE
+from tellwire.core.operations.signals import NUDGE
 
 pytestmark = pytest.mark.node
 

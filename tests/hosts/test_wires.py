@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tellwire.probe.wire import Call
-from tellwire.probe.wires import generate_content, openai_chat
+from tellwire.probe.fake_model.wire import Call
+from tellwire.probe.fake_model.wires import generate_content, openai_chat
 
 PNG = {"inlineData": {"mimeType": "image/png", "data": ""}}
 CONTENTS = {

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support.real_hosts import built_in_project
 
-from tellwire.probe.host import Host
+from tellwire.probe.trial.host import Host
 
 CHECKOUT = Path(__file__).parents[2]
 

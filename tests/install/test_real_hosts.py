@@ -6,8 +6,8 @@ import tomllib
 import pytest
 from support.real_hosts import built_in_project
 
-from tellwire.probe.host import Host
-from tellwire.probe.script import Say, Shell
+from tellwire.probe.fake_model.script import Say, Shell
+from tellwire.probe.trial.host import Host
 
 pytestmark = pytest.mark.real_host
 

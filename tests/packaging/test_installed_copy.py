@@ -11,7 +11,7 @@ import pytest
 from support.projects import snapshot
 
 from tellwire.emit.output import render_project
-from tellwire.tables.load import load_project
+from tellwire.project.load import load_project
 
 pytestmark = pytest.mark.packaging
 

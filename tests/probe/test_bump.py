@@ -8,9 +8,9 @@ from support.toy import EVIDENCE, install_toy, pin_only, snapshot, toy_table
 
 from tellwire.cli import probe as command
 from tellwire.cli.app import run
-from tellwire.probe import npm
+from tellwire.probe.sandbox import npm
 from tellwire.probe.survey import Report
-from tellwire.tables.load import load_project
+from tellwire.project.load import load_project
 from tellwire.tables.model import CHANNELS
 from tellwire.tables.observation import build_observation
 

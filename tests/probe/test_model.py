@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from tellwire.probe.model import Model, prompt_for
-from tellwire.probe.recipe import Style
-from tellwire.probe.script import Fail, Read, Say, Shell, Tool
-from tellwire.probe.wires import anthropic_messages, openai_responses
+from tellwire.probe.fake_model.model import Model, prompt_for
+from tellwire.probe.fake_model.script import Fail, Read, Say, Shell, Tool
+from tellwire.probe.fake_model.wires import anthropic_messages, openai_responses
+from tellwire.probe.trial.recipe import Style
 
 CALLS = {
     "shell": {"name": "sh", "arguments": {"line": "{command}"}},

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tellwire.probe import npm
 from tellwire.probe.errors import ProbeError
+from tellwire.probe.sandbox import npm
 
 FAKE_NPM = """\
 import pathlib, sys

@@ -15,7 +15,7 @@ from support.toy import install_toy, pin_only, snapshot, toy_table
 from tellwire.cli.app import run
 from tellwire.probe.claims import weakest
 from tellwire.probe.records import SECTIONS
-from tellwire.probe.trial import eventually
+from tellwire.probe.trial.run import eventually
 from tellwire.tables.observation import Result
 
 RECORD = Path("capabilities/observed/toy-1.0.0.json")

@@ -5,11 +5,11 @@ import time
 import pytest
 from support.real_hosts import post, start, tellwire
 
-from tellwire.core.config import Plugin
-from tellwire.core.ledger import Ledger
-from tellwire.core.signals import NUDGE
-from tellwire.probe.script import Say, Shell
-from tellwire.probe.trial import eventually
+from tellwire.core.model.plugin import Plugin
+from tellwire.core.operations.signals import NUDGE
+from tellwire.core.store.ledger import Ledger
+from tellwire.probe.fake_model.script import Say, Shell
+from tellwire.probe.trial.run import eventually
 
 pytestmark = pytest.mark.real_host
 

@@ -9,10 +9,10 @@ import pytest
 from support.processes import has_ended
 
 from tellwire.probe.errors import HostFailed
-from tellwire.probe.namespace import NoNamespace
-from tellwire.probe.sandbox import Sandbox
-from tellwire.probe.terminal import Terminal
-from tellwire.probe.trial import eventually
+from tellwire.probe.sandbox.box import Sandbox
+from tellwire.probe.sandbox.namespace import NoNamespace
+from tellwire.probe.sandbox.terminal import Terminal
+from tellwire.probe.trial.run import eventually
 
 DAEMON = "import subprocess; subprocess.Popen(['sleep', '600'], start_new_session=True)"
 CONNECT = "import socket, sys; socket.create_connection(('127.0.0.1', int(sys.argv[1])))"
@@ -71,7 +71,7 @@ def test_closing_ends_even_a_daemon_and_removes_every_file(isolated):
 
 def test_killing_the_prober_ends_what_it_started(tmp_path):
     prober = (
-        "from tellwire.probe.sandbox import Sandbox; import sys\n"
+        "from tellwire.probe.sandbox.box import Sandbox; import sys\n"
         f"box = Sandbox(); box.run([sys.executable, '-c', {DAEMON!r}])\n"
         "print(*box.running(), flush=True); input()"
     )
@@ -86,7 +86,7 @@ def test_killing_the_prober_ends_what_it_started(tmp_path):
 
 def test_a_process_older_than_the_prober_is_never_taken_for_its_own(tmp_path):
     prober = (
-        "from tellwire.probe.processes import with_home; from pathlib import Path\n"
+        "from tellwire.probe.sandbox.processes import with_home; from pathlib import Path\n"
         "print(*with_home(Path.home()))"
     )
     env = {**os.environ, "HOME": str(tmp_path)}

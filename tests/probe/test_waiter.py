@@ -11,16 +11,16 @@ import pytest
 from support.toy import toy_table
 
 from tellwire import notices
-from tellwire.core import faults
-from tellwire.core.signals import MOST_NUDGES_A_MINUTE, NUDGE
+from tellwire.core.operations.signals import MOST_NUDGES_A_MINUTE, NUDGE
+from tellwire.core.store import faults
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.probe.claims import wired_for_trial
-from tellwire.probe.trial import eventually
-from tellwire.tables.bundle import Extension, resolve
+from tellwire.probe.trial.run import eventually
+from tellwire.project.bundle import Extension, resolve
+from tellwire.project.settings import Settings
 from tellwire.tables.load import parse_table
 from tellwire.tables.model import CHANNELS
-from tellwire.tables.settings import Settings
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 

@@ -6,10 +6,10 @@ import pytest
 from support.real_hosts import post, start, tellwire
 from support.servers import PNG
 
-from tellwire.probe.host import Host
-from tellwire.probe.sandbox import Sandbox
-from tellwire.probe.script import Shell, Spawn, Tool
-from tellwire.tables.load import load_project
+from tellwire.probe.fake_model.script import Shell, Spawn, Tool
+from tellwire.probe.sandbox.box import Sandbox
+from tellwire.probe.trial.host import Host
+from tellwire.project.load import load_project
 
 pytestmark = pytest.mark.real_host
 BOTH = pytest.mark.parametrize("name", ["claude", "codex"])

@@ -5,7 +5,7 @@ import json
 from support.servers import INBOX, wait_for
 
 from tellwire import notices
-from tellwire.core import signals
+from tellwire.core.operations import signals
 
 
 def receipts(host, template):

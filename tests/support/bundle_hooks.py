@@ -10,7 +10,7 @@ from support.projects import SOURCE_PINS, make_project
 
 from tellwire.emit.output import render_project
 from tellwire.emit.writer import write
-from tellwire.tables.load import load_project
+from tellwire.project.load import load_project
 
 SYSTEM_PATH = "/usr/bin:/bin"
 

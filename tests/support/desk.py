@@ -3,14 +3,15 @@
 import re
 import zlib
 
-from tellwire.core import delivery, events, posting, roster, views
-from tellwire.core.adapter import Event, Host, Observation
-from tellwire.core.block import DEFAULT_CAP
-from tellwire.core.callers import Caller
-from tellwire.core.config import Plugin
-from tellwire.core.drafts import Draft
-from tellwire.core.inbox import Channel
-from tellwire.core.ledger import Ledger
+from tellwire.core.hooks import events
+from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.plugin import Plugin
+from tellwire.core.operations import delivery, posting, roster, views
+from tellwire.core.operations.inbox import Channel
+from tellwire.core.rules.block import DEFAULT_CAP
+from tellwire.core.rules.drafts import Draft
+from tellwire.core.store.ledger import Ledger
 
 CEILINGS = {"current-response": "secret", "next-event": "secret"}
 
@@ -70,14 +71,14 @@ class Desk:
             return lambda _event, text: {field: text}
 
         stops = kind in ("stop", "subagent-stop")
-        event = Event(
+        event = HookEvent(
             kind,
             context=None if stops or kind == "session-end" else shape("context"),
             cap=cap,
             continuation=shape("continue") if stops else None,
             toast=shape("toast") if "host-toast" in ceilings else None,
         )
-        described = Host(
+        described = Adapter(
             "acme",
             self.ledger.plugin,
             ceilings=ceilings,
@@ -86,7 +87,7 @@ class Desk:
             **dict(host),
         )
         sent = []
-        events.answer(self.ledger, described, kind, Observation(caller, **seen), {}, sent.extend)
+        events.answer(self.ledger, described, kind, HookInput(caller, **seen), {}, sent.extend)
         return sent[0] if sent else {}
 
     def context(self, caller, kind="after-tool", **options):

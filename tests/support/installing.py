@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import pytest
 from support.projects import example_table, make_project, snapshot
 
-from tellwire.probe.namespace import NoNamespace
-from tellwire.probe.sandbox import Sandbox
+from tellwire.probe.sandbox.box import Sandbox
+from tellwire.probe.sandbox.namespace import NoNamespace
 
 # Like real hosts, it caches a plugin, keeps the cache on removal, and refuses to add twice.
 # It fails once on the command that ~/fail names. With ~/sticky it reuses an old cache.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
-from tellwire.probe.host import Host
-from tellwire.tables.load import load_project
+from tellwire.probe.trial.host import Host
+from tellwire.project.load import load_project
 
 
 def built_in_project(pins=None):

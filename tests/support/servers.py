@@ -17,8 +17,8 @@ import anyio
 
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
+from tellwire.project.load import load_project
 from tellwire.serve.stdio import Wire
-from tellwire.tables.load import load_project
 from tellwire.testing import Host
 from tellwire.testing._client import Client
 

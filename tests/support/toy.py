@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from tellwire.probe import npm
+from tellwire.probe.sandbox import npm
 
 EVIDENCE = {
     "date": "2026-01-01",

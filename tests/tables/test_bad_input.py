@@ -18,11 +18,12 @@ from support.projects import (
 )
 
 from tellwire.emit.output import render_project
+from tellwire.project.load import load_project
+from tellwire.project.model import Project
+from tellwire.project.settings import Settings
 from tellwire.tables.document import parse_document
-from tellwire.tables.load import load_project, parse_table
+from tellwire.tables.load import parse_table
 from tellwire.tables.problems import InputError
-from tellwire.tables.project import Project
-from tellwire.tables.settings import Settings
 
 TOAST = "channels host-toast"
 EVENT = "hooks events afterCall"

@@ -8,7 +8,7 @@ import typer
 
 from tellwire import __version__
 from tellwire.cli.report import report_error
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
 
 # name: (module and attribute under tellwire.cli, its line in `tellwire --help`)
 COMMANDS = {

@@ -26,8 +26,8 @@ def build(
     ] = None,
 ) -> None:
     """Build the matrix, the host pages, the reference and docs/ into one static site."""
+    from tellwire.project.settings import KEYS
     from tellwire.site import building
-    from tellwire.tables.settings import KEYS
 
     project = current_project()
     if site_url:

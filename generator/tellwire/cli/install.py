@@ -42,8 +42,8 @@ def install(host: Host, dry_run: DryRun = False) -> None:
 
 def uninstall(host: Host, dry_run: DryRun = False, plugin: PluginName = None) -> None:
     """Take out of a host what install put there. The ledger stays."""
-    from tellwire._session import choose_plugin
     from tellwire.install.plans import plan_uninstall
+    from tellwire.project.session import choose_plugin
 
     plan = plan_uninstall(current_project(), host, choose_plugin(plugin).name)
     _follow(plan, dry_run)
@@ -67,8 +67,8 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check each link between post and the model. Exits 1 if it finds a problem."""
-    from tellwire._session import choose_plugin
     from tellwire.install.doctor import examine
+    from tellwire.project.session import choose_plugin
 
     report = examine(current_project(), choose_plugin(plugin).name, hosts or ())
     if as_json:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tellwire.core.block import age, clip, printable, quote, word
+from tellwire.core.rules.block import age, clip, printable, quote, word
 
 View = dict[str, Any]
 

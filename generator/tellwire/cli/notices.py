@@ -6,18 +6,18 @@ from typing import Annotated, Any
 
 import typer
 
-from tellwire import _session
 from tellwire.cli import notice_text
 from tellwire.cli.options import AsJson
-from tellwire.core import delivery, posting, replies, settling, views
-from tellwire.core import roster as agents
-from tellwire.core.audience import acting_as
-from tellwire.core.callers import Caller, locate
-from tellwire.core.config import parse_duration
-from tellwire.core.drafts import MOST_TEXT_BYTES, Draft, Picture
-from tellwire.core.errors import NoticeError
-from tellwire.core.inbox import Channel
-from tellwire.core.ledger import Ledger
+from tellwire.core.model.callers import Caller, locate
+from tellwire.core.model.errors import NoticeError
+from tellwire.core.model.units import parse_duration
+from tellwire.core.operations import acknowledging, delivery, posting, settling, views
+from tellwire.core.operations import roster as agents
+from tellwire.core.operations.audience import acting_as
+from tellwire.core.operations.inbox import Channel
+from tellwire.core.rules.drafts import MOST_TEXT_BYTES, Draft, Picture
+from tellwire.core.store.ledger import Ledger
+from tellwire.project import session
 
 Template = Annotated[str, typer.Argument(help="A fixed sentence. Put what varies in params.")]
 Key = Annotated[str, typer.Argument(help="A key, as list shows it, or a notice's id.")]
@@ -164,7 +164,7 @@ def suppress(
 ) -> None:
     """Mute a key for one caller until its session ends. The key keeps counting."""
     ledger, reader = _open_as_reader(plugin, caller)
-    done = replies.suppress(ledger, reader, key, ledger.plugin.shown_ceiling)
+    done = acknowledging.suppress(ledger, reader, key, ledger.plugin.shown_ceiling)
     _print(done, as_json, notice_text.done(done))
 
 
@@ -173,7 +173,7 @@ def unsuppress(
 ) -> None:
     """Stop muting a key for one caller."""
     ledger, reader = _open_as_reader(plugin, caller)
-    done = replies.unsuppress(ledger, reader, key, ledger.plugin.shown_ceiling)
+    done = acknowledging.unsuppress(ledger, reader, key, ledger.plugin.shown_ceiling)
     _print(done, as_json, notice_text.done(done))
 
 
@@ -185,7 +185,7 @@ def ack(
 ) -> None:
     """Acknowledge a notice as one of its recipients."""
     ledger, reader = _open_as_reader(plugin, caller)
-    done = replies.acknowledge(ledger, reader, notice, ledger.plugin.shown_ceiling)
+    done = acknowledging.acknowledge(ledger, reader, notice, ledger.plugin.shown_ceiling)
     _print(done, as_json, notice_text.done(done))
 
 
@@ -210,7 +210,7 @@ def roster(
 
 
 def _open(plugin: str | None, axes: str | None) -> tuple[Ledger, Caller]:
-    ledger, here = _session.open_ledger(plugin), os.getcwd()
+    ledger, here = session.open_ledger(plugin), os.getcwd()
     return ledger, Caller(host="cli", directory=here) if axes is None else acting_as(
         ledger, axes, here
     )

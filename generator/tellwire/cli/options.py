@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from tellwire.tables.project import Project
+    from tellwire.project.model import Project
 
 Pins = Annotated[
     list[str] | None,
@@ -17,7 +17,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 def current_project(pins: list[str] | None = None) -> "Project":
     """The project around the working directory, with `--pin` applied."""
-    from tellwire.tables.load import load_project
+    from tellwire.project.load import load_project
 
     overrides: dict[str, str] = {}
     for pin in pins or ():

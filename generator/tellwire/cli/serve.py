@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from tellwire._session import choose_plugin
 from tellwire.cli.notices import PluginName
 from tellwire.cli.options import AsJson, Pins, current_project
+from tellwire.project.session import choose_plugin
 from tellwire.serve.protocol import DEFAULT_ADDRESS, DEFAULT_PORT
 from tellwire.serve.tokens import Tokens
 

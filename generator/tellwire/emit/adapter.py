@@ -6,7 +6,7 @@ from tellwire.emit import launcher
 from tellwire.emit.plugin_call import plugin_call
 from tellwire.emit.responses import response
 from tellwire.emit.templating import render
-from tellwire.tables.bundle import Bundle
+from tellwire.project.bundle import Bundle
 from tellwire.tables.model import Event, Hooks, Output
 
 Code = dict[str, str]
@@ -59,7 +59,7 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
     has_extension = bool(bundle.extension and (bundle.handled or bundle.extension.authorizes))
     shapes: Code = {}
     events = {event.name: _event(event, shapes) for event in bundle.events}
-    imports = ["Event", "Host", "Observation", *["Wake"] * bool(bundle.wake), "text"]
+    imports = ["Adapter", "HookEvent", "HookInput", *["WakeMethod"] * bool(bundle.wake), "text"]
     return render(
         "adapter/adapter.py.j2",
         host=bundle.host,
@@ -148,5 +148,5 @@ def _description(bundle: Bundle, hooks: Hooks) -> Code:
     if wake := bundle.wake:
         ways = {"command": wake.command, "socket": wake.socket}
         way = f"{wake.mechanism}={ways[wake.mechanism]!a}" if wake.mechanism in ways else ""
-        code["wake"] = f"Wake({way})"
+        code["wake"] = f"WakeMethod({way})"
     return code

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
 
 _OPTIONS = ("--isolated", "--no-cache", "--quiet", "--line-length=100", "--target-version=py311")
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from tellwire.emit import readme, writer
 from tellwire.emit.output import render_project
 from tellwire.emit.writer import Change
+from tellwire.project.model import Project
 from tellwire.tables.problems import Problem, printable
-from tellwire.tables.project import Project
 
 _DIFF_LINES = 12
 _DIFF_WIDTH = 160

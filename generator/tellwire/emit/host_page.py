@@ -4,11 +4,11 @@ import shlex
 from dataclasses import dataclass
 
 from tellwire.emit.matrix import cells
+from tellwire.project.model import Project
 from tellwire.tables.diff import Difference, compare
 from tellwire.tables.model import Event, Table
 from tellwire.tables.observation import Observation, Result
 from tellwire.tables.placeholders import fill
-from tellwire.tables.project import Project
 
 _AXES = ("session", "conversation", "root", "parent", "workspace")
 

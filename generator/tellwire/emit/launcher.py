@@ -2,10 +2,11 @@
 
 import json
 
-from tellwire.core import boot
+from tellwire.bundle import INTERFACE
+from tellwire.core.store import paths
 from tellwire.emit.responses import response
 from tellwire.emit.templating import render
-from tellwire.tables.bundle import Bundle
+from tellwire.project.bundle import Bundle
 from tellwire.tables.model import Event
 
 _TOOL_KINDS = ("before-tool", "after-tool", "tool-failed")
@@ -14,8 +15,8 @@ _TOOL_KINDS = ("before-tool", "after-tool", "tool-failed")
 def script(bundle: Bundle) -> str:
     name = bundle.settings.name
     missing = (
-        f"The plugin {name} needs Tellwire {boot.series()}.x, which was not found, so no notices "
-        f"will arrive. Install that version, then run: tellwire install {bundle.host}"
+        f"The plugin {name} needs Tellwire, which was not found, so no notices "
+        f"will arrive. Install it, then run: tellwire install {bundle.host}"
     )
     idle = {
         event.name: _words(bundle, event) for event in bundle.events if _may_idle(bundle, event)
@@ -23,12 +24,12 @@ def script(bundle: Bundle) -> str:
     return render(
         "adapter/launch.sh.j2",
         plugin=name,
-        series=boot.series(),
+        interface=INTERFACE,
         table_file=bundle.table.file_name,
-        runtime_file=boot.RUNTIME_FILE,
-        marker=boot.MARKER_FILE,
-        fired=boot.FIRED_FILE.format(host=bundle.host),
-        told=boot.TOLD_FILE,
+        runtime_file=paths.RUNTIME_FILE,
+        marker=paths.MARKER_FILE,
+        fired=paths.FIRED_FILE.format(host=bundle.host),
+        told=paths.TOLD_FILE,
         has_hooks=bool(bundle.events),
         skipped=[event for event, words in idle.items() if not words],
         watched={event: words for event, words in idle.items() if words},

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from tellwire import __version__
+from tellwire.project.model import Project
 from tellwire.tables.document import dump_json
 from tellwire.tables.problems import Finding, quoted
-from tellwire.tables.project import Project
 
 NAME = "manifest.json"
 GENERATOR = "tellwire"

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from tellwire.project.model import Project
 from tellwire.tables.document import dump_json
 from tellwire.tables.model import CHANNELS, Channel, Table
 from tellwire.tables.observation import Result, basis
 from tellwire.tables.problems import printable
-from tellwire.tables.project import Project
 
 _MARKS = {"observed": "*", "disputed": "!"}
 _LEGEND = """\

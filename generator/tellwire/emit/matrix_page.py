@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from tellwire.core.config import HOUR, MIB, Retention
+from tellwire.core.model.kinds import SENSITIVITIES
+from tellwire.core.model.plugin import Retention
+from tellwire.core.model.units import HOUR, MIB
 from tellwire.emit.matrix import Cell, cells
+from tellwire.project.model import Project
 from tellwire.tables.model import CHANNELS, Evidence, Table
-from tellwire.tables.project import Project
-from tellwire.tables.settings import SENSITIVITIES
 
 # For each channel, a few words for its column and a line on what it carries.
 _CHANNELS = {

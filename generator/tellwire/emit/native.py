@@ -1,6 +1,6 @@
 """The files that a host itself reads: manifests, hook config and MCP config."""
 
-from tellwire.tables.bundle import Bundle
+from tellwire.project.bundle import Bundle
 from tellwire.tables.document import dump_json
 from tellwire.tables.model import Event
 from tellwire.tables.placeholders import SERVER, fill

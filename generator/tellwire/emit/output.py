@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from tellwire.emit import adapter, manifest, native, pages, server, shim
 from tellwire.emit.formatting import format_python
-from tellwire.tables.bundle import Bundle
-from tellwire.tables.project import Project
+from tellwire.project.bundle import Bundle
+from tellwire.project.model import Project
 
 # A bundle checked out with CRLF would hand sh a launcher that it cannot run.
 _GIT_ATTRIBUTES = "* text eol=lf linguist-generated\n"

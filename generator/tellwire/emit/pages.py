@@ -4,7 +4,7 @@ from tellwire.emit import host_page, markdown, matrix_page
 from tellwire.emit.diff import subject_markdown
 from tellwire.emit.matrix import matrix_json
 from tellwire.emit.templating import render
-from tellwire.tables.project import Project
+from tellwire.project.model import Project
 
 
 def files(project: Project) -> dict[str, str]:

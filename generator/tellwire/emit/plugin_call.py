@@ -1,6 +1,6 @@
 """The `Plugin(...)` expression with which generated Python states its settings."""
 
-from tellwire.tables.bundle import Bundle
+from tellwire.project.bundle import Bundle
 
 
 def plugin_call(bundle: Bundle, *, with_extension: bool, posts: bool) -> str:

@@ -3,8 +3,8 @@
 import re
 
 from tellwire.emit.pages import readme_matrix
+from tellwire.project.model import Project
 from tellwire.tables.problems import InputError, Problem
-from tellwire.tables.project import Project
 
 NAME = "README.md"
 START, END = "<!-- tellwire:matrix -->", "<!-- /tellwire:matrix -->"

@@ -2,7 +2,7 @@
 
 from tellwire.emit.plugin_call import plugin_call
 from tellwire.emit.templating import render
-from tellwire.tables.bundle import Bundle
+from tellwire.project.bundle import Bundle
 from tellwire.tables.model import CONTEXT_CHANNELS, Mcp
 
 _READERS = {

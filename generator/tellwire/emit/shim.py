@@ -2,7 +2,7 @@
 
 from tellwire.emit.native import timeout_seconds
 from tellwire.emit.templating import render
-from tellwire.tables.bundle import Bundle
+from tellwire.project.bundle import Bundle
 from tellwire.tables.packaged import TEMPLATES
 from tellwire.tables.placeholders import SERVER
 

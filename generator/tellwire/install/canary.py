@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from tellwire import __version__
-from tellwire.core import boot, faults
-from tellwire.core.adapter import value
-from tellwire.core.config import state_folder
+from tellwire.core.hooks.adapter import value
+from tellwire.core.store import faults, paths
+from tellwire.core.store.paths import state_folder
 from tellwire.install import programs
 from tellwire.install.checks import Check, note, ok, problem
-from tellwire.tables.bundle import Bundle
+from tellwire.project.bundle import Bundle
 from tellwire.tables.model import Event
 
 _CALLER = "tellwire-doctor"
@@ -55,7 +55,7 @@ class _Trial:
         state.mkdir()
         self._log = state / faults.LOG
         with suppress(OSError):  # The runtime has a check of its own.
-            shutil.copy(Path(state_folder(self._plugin), boot.RUNTIME_FILE), state)
+            shutil.copy(Path(state_folder(self._plugin), paths.RUNTIME_FILE), state)
 
     def canary(self) -> Check:
         event = self._event()

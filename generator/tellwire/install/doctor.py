@@ -6,16 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
 from tellwire.emit.output import render_bundle
 from tellwire.install import programs, state_checks
 from tellwire.install.canary import try_bundle
 from tellwire.install.checks import Check, note, ok, problem
 from tellwire.install.presence import Presence, ask, is_active, look, stale_files
 from tellwire.install.target import Files, Target
-from tellwire.tables.bundle import Bundle, Extension, resolve
-from tellwire.tables.project import Project
-from tellwire.tables.settings import Settings
+from tellwire.project.bundle import Bundle, Extension, resolve
+from tellwire.project.model import Project
+from tellwire.project.settings import Settings
 
 _VERSION = re.compile(r"\d+(\.\d+)+(-[0-9A-Za-z]+([.-][0-9A-Za-z]+)*)?")
 

@@ -5,13 +5,13 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 
-from tellwire.core import boot
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
+from tellwire.core.store import paths
 from tellwire.install import steps
 from tellwire.install.presence import Presence, look, stale_files
 from tellwire.install.steps import Step
 from tellwire.install.target import WHOLE_BUNDLE, Files, Target, files_to_install, placed
-from tellwire.tables.project import Project
+from tellwire.project.model import Project
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def plan_install(project: Project, host: str) -> Plan:
         first = [steps.unregister(target)] if before.registered else []
         check = Step([], partial(_verify, target, files))
         changes = [*first, *changes, steps.register(target), check]
-    last = steps.forget(target.plugin, boot.TOLD_FILE)
+    last = steps.forget(target.plugin, paths.TOLD_FILE)
     return Plan(
         target, before, [steps.record_runtime(target.plugin), *changes, last], not is_current
     )
@@ -75,7 +75,7 @@ def plan_uninstall(project: Project, host: str, plugin: str) -> Plan:
     before = _look_at_own(target)
     changes = [steps.unregister(target)] if before.registered else []
     changes += _file_steps(target, {})
-    last = steps.forget(plugin, boot.FIRED_FILE.format(host=host))
+    last = steps.forget(plugin, paths.FIRED_FILE.format(host=host))
     return Plan(target, before, [*changes, last], any(step.lines for step in changes))
 
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
 from tellwire.tables.model import Json
 from tellwire.tables.problems import printable
 

@@ -8,11 +8,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from tellwire.core import boot, faults
-from tellwire.core.block import age
-from tellwire.core.config import Plugin, state_folder
-from tellwire.core.errors import LedgerError
-from tellwire.core.ledger import DATABASE, Ledger
+from tellwire.bundle import INTERFACE
+from tellwire.core.model.errors import LedgerError
+from tellwire.core.model.plugin import Plugin
+from tellwire.core.rules.block import age
+from tellwire.core.store import faults, paths
+from tellwire.core.store.ledger import DATABASE, Ledger
+from tellwire.core.store.paths import state_folder
 from tellwire.install import programs
 from tellwire.install.checks import Check, note, ok, problem
 
@@ -21,14 +23,14 @@ _CAUSES_SHOWN = 5
 _LOCK_PATIENCE_SECONDS = 3
 # As launch.sh starts it: no site-packages, and the package's folder given.
 _ASK_IF_IT_FITS = (
-    "import sys; sys.path.append(sys.argv[1]); from tellwire.core.boot import from_path; "
-    "sys.exit(from_path(sys.argv[2:]))"
+    "import sys; sys.path.append(sys.argv[1]); from tellwire.bundle import start; "
+    "sys.exit(start(sys.argv[2:]))"
 )
 
 
 def runtime(plugin: str, reinstall: str) -> Check:
     folder = Path(state_folder(plugin))
-    record = folder / boot.RUNTIME_FILE
+    record = folder / paths.RUNTIME_FILE
     try:
         python, packages = os.fsdecode(record.read_bytes()).splitlines()
     except (OSError, ValueError):
@@ -36,11 +38,11 @@ def runtime(plugin: str, reinstall: str) -> Check:
     if not os.access(python, os.X_OK):
         return _no_runtime(f"the recorded runtime {python} is missing", reinstall)
     try:
-        programs.run([python, "-I", "-S", "-c", _ASK_IF_IT_FITS, packages, boot.series()])
+        programs.run([python, "-I", "-S", "-c", _ASK_IF_IT_FITS, packages, str(INTERFACE)])
     except programs.ProgramFailed:
-        cause = f"the recorded runtime {python} has no Tellwire {boot.series()}.x in {packages}"
+        cause = f"the recorded runtime {python} has no Tellwire that fits in {packages}"
         return _no_runtime(cause, reinstall)
-    if (folder / boot.TOLD_FILE).exists():
+    if (folder / paths.TOLD_FILE).exists():
         return problem("runtime", "a hook found no runtime that fits its bundle", reinstall)
     return ok("runtime", python)
 
@@ -91,7 +93,7 @@ def _why_unwritable(path: Path) -> str | None:
 
 def last_hook(plugin: str, host: str) -> Check:
     try:
-        fired = os.path.getmtime(Path(state_folder(plugin), boot.FIRED_FILE.format(host=host)))
+        fired = os.path.getmtime(Path(state_folder(plugin), paths.FIRED_FILE.format(host=host)))
     except OSError:
         return note("last-hook", "no hook has fired yet", "start a new session and send a prompt")
     return ok("last-hook", f"fired {_ago(fired)}")

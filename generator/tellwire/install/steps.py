@@ -7,10 +7,10 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tellwire.core import boot
-from tellwire.core.config import state_folder
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
+from tellwire.core.store import paths, runtime
 from tellwire.core.store.files import write_private
+from tellwire.core.store.paths import state_folder
 from tellwire.emit import writer
 from tellwire.install import programs
 from tellwire.install.presence import look
@@ -26,14 +26,14 @@ class Step:
 
 
 def record_runtime(plugin: str) -> Step:
-    path = Path(state_folder(plugin), boot.RUNTIME_FILE)
+    path = Path(state_folder(plugin), paths.RUNTIME_FILE)
 
     def take(undo: ExitStack) -> None:
         if path.exists():
             undo.callback(write_private, str(path), path.read_bytes())
         else:
             undo.callback(path.unlink, missing_ok=True)
-        boot.record_runtime(plugin)
+        runtime.record(plugin)
 
     return Step([f"write  {path}"], take)
 

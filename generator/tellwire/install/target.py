@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tellwire.core.config import state_folder
+from tellwire.core.store.paths import state_folder
 from tellwire.emit import manifest
 from tellwire.emit.output import render_bundle
-from tellwire.tables.bundle import Bundle
+from tellwire.project.bundle import Bundle
 from tellwire.tables.model import Json, Table
 from tellwire.tables.placeholders import fill
 

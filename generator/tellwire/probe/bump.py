@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tellwire.emit.generation import plan_generation
-from tellwire.probe import npm, records
+from tellwire.probe import records
 from tellwire.probe.declare import carry_forward, declare
 from tellwire.probe.errors import ProbeError
+from tellwire.probe.sandbox import npm
 from tellwire.probe.survey import Report
-from tellwire.tables.load import PINS, load_project
+from tellwire.project.load import PINS, load_project
+from tellwire.project.model import Project
 from tellwire.tables.model import Table, version_order
 from tellwire.tables.observation import Observation
-from tellwire.tables.project import Project
 
 Prober = Callable[[Sequence[Table]], list[Report]]
 

@@ -3,10 +3,10 @@
 import copy
 from typing import Any
 
+from tellwire.core.model.kinds import SENSITIVITIES
 from tellwire.tables.load import parse_table
 from tellwire.tables.model import CHANNELS, CONTEXT_CHANNELS, DEFAULT_CEILING, Table
 from tellwire.tables.observation import Observation, Result
-from tellwire.tables.settings import SENSITIVITIES
 
 Data = dict[str, Any]
 

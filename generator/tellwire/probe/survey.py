@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from types import ModuleType
 
-from tellwire.probe import npm
 from tellwire.probe.claims import Claim, Findings, channel, described_channels, unknown, weakest
 from tellwire.probe.errors import HostFailed, ProbeError
-from tellwire.probe.recipe import npm_platform
 from tellwire.probe.records import SECTIONS
-from tellwire.probe.sandbox import Sandbox
+from tellwire.probe.sandbox import npm
+from tellwire.probe.sandbox.box import Sandbox
 from tellwire.probe.scenarios import attention, caps, delivery
-from tellwire.probe.trial import Trial
+from tellwire.probe.trial.recipe import npm_platform
+from tellwire.probe.trial.run import Trial
 from tellwire.tables.model import CHANNELS, Table
 from tellwire.tables.observation import Observation, Result, build_observation
 

@@ -8,14 +8,14 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
 from tellwire.emit.templating import render
 from tellwire.emit.writer import Change, apply
+from tellwire.project.load import PINS
+from tellwire.project.settings import KEYS, SETTINGS_FILE, read_nearest
 from tellwire.site import workflows
-from tellwire.tables.load import PINS
 from tellwire.tables.packaged import CAPABILITIES
 from tellwire.tables.problems import InputError, Problem, choose_from, quoted
-from tellwire.tables.settings import KEYS, SETTINGS_FILE, read_nearest
 
 
 def start(folder: Path, name: str | None, hosts: Sequence[str], source: str | None) -> list[Path]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tellwire.core.errors import TellwireError
-from tellwire.core.extension import ExtensionError, load
+from tellwire.core.extension.loading import ExtensionError, load
+from tellwire.core.model.errors import TellwireError
 from tellwire.serve.notice_tools import definitions
 from tellwire.serve.tool import Tool
 

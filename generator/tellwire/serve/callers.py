@@ -8,10 +8,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tellwire.core import adapter, faults
-from tellwire.core.callers import Caller
-from tellwire.core.errors import LedgerError
-from tellwire.core.ledger import Ledger
+from tellwire.core.hooks import adapter
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.errors import LedgerError
+from tellwire.core.store import faults
+from tellwire.core.store.ledger import Ledger
 from tellwire.serve.exchange import Context, exchange_of
 
 

@@ -22,7 +22,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
 from tellwire.serve.exchange import SCOPE_KEY, Exchange
 from tellwire.serve.protocol import MAX_REQUEST_BYTES, PATH
 from tellwire.serve.tokens import Tokens

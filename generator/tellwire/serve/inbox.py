@@ -10,13 +10,14 @@ import anyio
 from mcp import types
 from mcp.shared.exceptions import MCPError
 
-from tellwire.core import delivery, faults, views
-from tellwire.core.block import Cap
-from tellwire.core.callers import Caller
-from tellwire.core.config import MIB
-from tellwire.core.errors import LedgerError, TellwireError
-from tellwire.core.inbox import Channel
-from tellwire.core.ledger import Ledger
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.errors import LedgerError, TellwireError
+from tellwire.core.model.units import MIB
+from tellwire.core.operations import delivery, views
+from tellwire.core.operations.inbox import Channel
+from tellwire.core.rules.block import Cap
+from tellwire.core.store import faults
+from tellwire.core.store.ledger import Ledger
 from tellwire.serve.exchange import Exchange
 from tellwire.serve.results import Result
 

@@ -8,12 +8,13 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from tellwire.core import ambient, posting, replies, roster, views
-from tellwire.core.block import clip
-from tellwire.core.callers import Caller
-from tellwire.core.drafts import Draft
-from tellwire.core.errors import NoticeError
-from tellwire.core.ledger import Ledger
+from tellwire.core.extension import ambient
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.errors import NoticeError
+from tellwire.core.operations import acknowledging, posting, roster, views
+from tellwire.core.rules.block import clip
+from tellwire.core.rules.drafts import Draft
+from tellwire.core.store.ledger import Ledger
 from tellwire.serve.tool import Tool
 
 Key = Annotated[str, Field(description="A notice's id, such as n12, or its key from list.")]
@@ -92,15 +93,15 @@ class NoticeTools:
 
     def suppress(self, key: Key) -> str:
         """Mute a key for yourself until your session ends. It keeps counting in list."""
-        return _json(replies.suppress(*_identified(), key, self._ceiling))
+        return _json(acknowledging.suppress(*_identified(), key, self._ceiling))
 
     def unsuppress(self, key: Key) -> str:
         """Stop muting a key."""
-        return _json(replies.unsuppress(*_identified(), key, self._ceiling))
+        return _json(acknowledging.unsuppress(*_identified(), key, self._ceiling))
 
     def ack(self, id: Annotated[str, Field(description="A notice's id, such as n12.")]) -> str:
         """Tell a notice's poster that you have dealt with it."""
-        return _json(replies.acknowledge(*_identified(), id, self._ceiling))
+        return _json(acknowledging.acknowledge(*_identified(), id, self._ceiling))
 
     def published(self) -> str:
         """Show what you posted, with each notice's state and receipts."""

@@ -1,6 +1,6 @@
 """What both ends of a connection agree on. Light to import, since `post --server` uses it."""
 
-from tellwire.core.config import MIB
+from tellwire.core.model.units import MIB
 
 DEFAULT_ADDRESS = "127.0.0.1"
 DEFAULT_PORT = 8357

@@ -13,8 +13,8 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
-from tellwire.core.block import printable
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
+from tellwire.core.rules.block import printable
 from tellwire.serve import protocol
 
 _VERSION = "2026-07-28"

@@ -10,11 +10,11 @@ from mcp import types
 from mcp.shared.exceptions import MCPError
 from pydantic import Base64Bytes
 
-from tellwire.core import posting
-from tellwire.core.callers import Caller
-from tellwire.core.drafts import Draft, Picture
-from tellwire.core.errors import TellwireError
-from tellwire.core.ledger import Ledger
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.errors import TellwireError
+from tellwire.core.operations import posting
+from tellwire.core.rules.drafts import Draft, Picture
+from tellwire.core.store.ledger import Ledger
 from tellwire.serve import protocol
 from tellwire.serve.exchange import Context
 from tellwire.serve.server import NoticeServer

@@ -11,8 +11,8 @@ from typing import Any
 import pydantic_core
 from mcp import types
 
-from tellwire.core.delivery import Delivery
-from tellwire.core.drafts import Picture
+from tellwire.core.operations.delivery import Delivery
+from tellwire.core.rules.drafts import Picture
 
 BLOCK_KEY = "_notices"
 

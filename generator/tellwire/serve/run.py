@@ -12,8 +12,8 @@ from typing import NoReturn
 
 import anyio
 
-from tellwire.core import ambient
-from tellwire.core.errors import TellwireError
+from tellwire.core.extension import ambient
+from tellwire.core.model.errors import TellwireError
 from tellwire.serve import remote_routes
 from tellwire.serve.http import Listener
 from tellwire.serve.protocol import DEFAULT_ADDRESS, DEFAULT_PORT

@@ -13,13 +13,14 @@ from mcp import types
 from mcp.server.lowlevel import Server
 
 import tellwire
-from tellwire.core import faults, roster
-from tellwire.core.ambient import running_as
-from tellwire.core.callers import Caller
-from tellwire.core.config import Plugin
-from tellwire.core.errors import TellwireError
-from tellwire.core.ledger import Ledger
-from tellwire.core.secret_pass import redact
+from tellwire.core.extension.ambient import running_as
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.errors import TellwireError
+from tellwire.core.model.plugin import Plugin
+from tellwire.core.operations import roster
+from tellwire.core.rules.redaction import redact
+from tellwire.core.store import faults
+from tellwire.core.store.ledger import Ledger
 from tellwire.serve import instructions
 from tellwire.serve.author_tools import author_tools
 from tellwire.serve.callers import Callers, Identify

@@ -13,11 +13,12 @@ from mcp import types
 from mcp.server.streamable_http_manager import DEFAULT_SESSION_IDLE_TIMEOUT
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourceUpdated
 
-from tellwire.core import faults, signals
-from tellwire.core.callers import Caller
-from tellwire.core.errors import TellwireError
-from tellwire.core.ledger import Ledger
-from tellwire.core.posting import MOST_OPEN_ROWS
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.errors import TellwireError
+from tellwire.core.operations import signals
+from tellwire.core.operations.posting import MOST_OPEN_ROWS
+from tellwire.core.store import faults
+from tellwire.core.store.ledger import Ledger
 from tellwire.serve.callers import Callers
 from tellwire.serve.exchange import Context, exchange_of
 from tellwire.serve.inbox import URI

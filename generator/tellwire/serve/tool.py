@@ -12,8 +12,8 @@ from typing import Annotated, Any, get_type_hints
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from tellwire.core.callers import Caller
-from tellwire.core.errors import NoticeError, TellwireError
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.errors import NoticeError, TellwireError
 
 _MOST_ERRORS = 8
 

@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
 from tellwire.emit import manifest, writer
+from tellwire.project.model import Project
 from tellwire.site import staging
 from tellwire.tables.problems import InputError, Problem
-from tellwire.tables.project import Project
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _WARNING = re.compile(r"^(?:Warning|Error): (.+)\n.*?\[ (.+):(\d+):(\d+) \]", re.MULTILINE)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tellwire.emit import pages
+from tellwire.project.model import Project
 from tellwire.site import markdown, reference
 from tellwire.tables.problems import InputError, Problem
-from tellwire.tables.project import Project
 
 FRONT_DOOR = "index.md"
 _GENERATED = "generated/docs/"

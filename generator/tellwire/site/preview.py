@@ -8,11 +8,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
+from tellwire.project.model import Project
+from tellwire.project.settings import SETTINGS_FILE
 from tellwire.site.building import build
 from tellwire.site.content import manual_files
-from tellwire.tables.project import Project
-from tellwire.tables.settings import SETTINGS_FILE
 
 _POLL_SECONDS = 0.5
 

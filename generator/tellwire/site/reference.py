@@ -11,18 +11,18 @@ from typing import Any
 import typer
 
 from tellwire.cli.app import build_app
-from tellwire.core.extension import ExtensionError
+from tellwire.core.extension.loading import ExtensionError
 from tellwire.emit.markdown import code
 from tellwire.emit.templating import render
+from tellwire.project.load import load_project
+from tellwire.project.model import Project
+from tellwire.project.settings import KEYS
 from tellwire.serve.author_tools import author_tools
 from tellwire.serve.notice_tools import definitions
 from tellwire.serve.tool import Tool
 from tellwire.site.markdown import prose
 from tellwire.site.schema_fields import fields, sections
-from tellwire.tables.load import load_project
 from tellwire.tables.packaged import CAPABILITIES
-from tellwire.tables.project import Project
-from tellwire.tables.settings import KEYS
 
 FOLDER = "docs/reference/"
 

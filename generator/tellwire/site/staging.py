@@ -5,9 +5,9 @@ from html import escape
 from pathlib import Path
 
 from tellwire.emit import markdown
+from tellwire.project.model import Project
 from tellwire.site.content import FRONT_DOOR, Content, collect
 from tellwire.tables.packaged import TEMPLATES
-from tellwire.tables.project import Project
 
 CONFIG = "mkdocs.yml"
 OUTPUT = "site"

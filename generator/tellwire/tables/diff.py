@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tellwire.core.model.kinds import SENSITIVITIES
 from tellwire.tables.model import Cap, Event, Table
-from tellwire.tables.settings import SENSITIVITIES
 
 _SECTIONS = ("hooks", "mcp", "bundle", "install", "probe")
 

@@ -1,88 +1,41 @@
-"""Read a project's settings, tables, pins and observations, and report every fault at once."""
+"""Check one table or observation, and build its model."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
-from tellwire.tables.document import Document, dump_table, parse_document, read_document
-from tellwire.tables.extension import read_extension
+from tellwire.tables.document import Document, dump_table, parse_document
 from tellwire.tables.lint import lint
 from tellwire.tables.model import Json, Table, build_table, file_name
-from tellwire.tables.observation import Observation, build_observation, disputes
-from tellwire.tables.packaged import CAPABILITIES
+from tellwire.tables.observation import Observation, build_observation
 from tellwire.tables.problems import (
     Finding,
     InputError,
     Problem,
-    choose_from,
     first_of,
     quoted,
 )
-from tellwire.tables.project import HostVersion, Project, no_table
 from tellwire.tables.schema import OBSERVED_SCHEMA, TABLE_SCHEMA, check_schema
-from tellwire.tables.settings import Settings, problem_at, read_nearest
 
-PINS = "pins.json"
-
-
-def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
-    """The project around `start`. Its capabilities/ overlays the built-in one, file by file."""
-    settings, problems = read_nearest(start)
-    root = settings.root or start.absolute()
-    folders = (CAPABILITIES, root / "capabilities")
-    files = _overlaid(folders)
-    pins_file = files.pop(PINS)
-    # A table with faults is still a table: its pin is not a second fault.
-    known = [_named_by(name) for name in files]
-    pinned = _read_pins(pins_file, known, pins or {}, problems)
-    problems += _check_hosts(settings, pinned, pins or {}, known)
-
-    sources = [read_document(path, problems) for path in files.values()]
-    tables = [(s, table) for s in sources if s and (table := _table(s, problems))]
-    observations = {
-        (seen.host, seen.version): seen
-        for path in _overlaid(tuple(folder / "observed" for folder in folders)).values()
-        if (source := read_document(path, problems)) and (seen := _observation(source, problems))
-    }
-    extension = read_extension(settings, problems)
-    if problems or pinned is None:
-        raise InputError(problems)
-
-    # A built-in table that is not compiled is history, and nothing that this project can mend.
-    compiled = {(host, pinned[host]) for host in settings.hosts or pinned}
-    warnings = [
-        warning
-        for source, table in tables
-        if (table.host, table.version) in compiled or Path(source.file).is_relative_to(folders[1])
-        if (seen := observations.get((table.host, table.version)))
-        for warning in source.locate(disputes(table, seen))
-    ]
-    by_version = {(table.host, table.version): table for _, table in tables}
-    return Project(root, settings, by_version, pinned, observations, extension, tuple(warnings))
+HostVersion = tuple[str, str]
 
 
 def parse_table(data: Json) -> Table:
     """Check and model a table that was made in memory."""
     problems: list[Problem] = []
     source = parse_document(file_name(data["host"], data["version"]), dump_table(data), problems)
-    table = _table(source, problems) if source else None
+    table = checked_table(source, problems) if source else None
     if problems or table is None:
         raise InputError(problems)
     return table
 
 
-def _overlaid(folders: tuple[Path, ...]) -> dict[str, Path]:
-    # Names that start with a dot are editors' locks and macOS's resource forks.
-    found = {path.name: path for folder in folders for path in folder.glob("[!.]*.json")}
-    return {name: found[name] for name in sorted(found) if not name.endswith(".schema.json")}
-
-
-def _named_by(name: str) -> HostVersion:
+def named_by(name: str) -> HostVersion:
     host, *version = re.split(r"-(?=[0-9])", name.removesuffix(".json"), maxsplit=1)
     return host, "".join(version)
 
 
-def _table(source: Document, problems: list[Problem]) -> Table | None:
+def checked_table(source: Document, problems: list[Problem]) -> Table | None:
     findings = first_of(check_schema(TABLE_SCHEMA, source.data))
     findings += first_of(lint(source.data, well_formed=not findings))
     findings += _misnamed(source)
@@ -90,7 +43,7 @@ def _table(source: Document, problems: list[Problem]) -> Table | None:
     return None if findings else build_table(source.data)
 
 
-def _observation(source: Document, problems: list[Problem]) -> Observation | None:
+def checked_observation(source: Document, problems: list[Problem]) -> Observation | None:
     findings = [*first_of(check_schema(OBSERVED_SCHEMA, source.data)), *_misnamed(source)]
     problems += source.locate(findings)
     return None if findings else build_observation(source.data)
@@ -102,49 +55,6 @@ def _misnamed(source: Document) -> Iterator[Finding]:
         return
     host, version = data.get("host"), data.get("version")
     if isinstance(host, str) and isinstance(version, str) and name != file_name(host, version):
-        key = "version" if _named_by(name)[0] == host else "host"
+        key = "version" if named_by(name)[0] == host else "host"
         advice = f"change it, or rename the file to {quoted(file_name(host, version))}"
         yield (key,), f"{key}: {quoted(data[key])} disagrees with the file's name; {advice}"
-
-
-def _read_pins(
-    path: Path, known: list[HostVersion], overrides: Mapping[str, str], problems: list[Problem]
-) -> dict[str, str] | None:
-    for host, version in overrides.items():
-        if (host, version) not in known:
-            problems.append(Problem("--pin", no_table(host, version, known)))
-    source = read_document(path, problems)
-    if source is None:
-        return None
-    if not isinstance(source.data, dict) or not source.data:
-        problems += source.locate([((), 'no host is pinned; write {"HOST": "VERSION", ...}')])
-        return None
-    in_force = {host: version for host, version in source.data.items() if host not in overrides}
-    problems += source.locate(first_of(_bad_pins(in_force, known)))
-    return {**source.data, **overrides}
-
-
-def _bad_pins(pins: Json, known: list[HostVersion]) -> Iterator[Finding]:
-    for host, version in pins.items():
-        if not isinstance(version, str):
-            yield (host,), f"{quoted(version)} is no version; write it in quotes"
-        elif (host, version) not in known:
-            yield (host,), no_table(host, version, known)
-
-
-def _check_hosts(
-    settings: Settings,
-    pins: Mapping[str, str] | None,
-    overrides: Mapping[str, str],
-    known: list[HostVersion],
-) -> Iterator[Problem]:
-    if pins is None or settings.hosts is None or settings.root is None:
-        return
-    with_table = {host for host, _ in known}
-    for host in settings.hosts:
-        if host not in pins:
-            advice = f"add it to {PINS}" if host in with_table else choose_from(host, sorted(pins))
-            yield problem_at(settings.root, "hosts", f"{quoted(host)} is not pinned; {advice}")
-    for host in overrides:
-        if host in with_table and host not in settings.hosts:
-            yield Problem("--pin", f"{host} is not in the hosts setting; add it there")

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from tellwire.core import adapter, block
-from tellwire.core.errors import TellwireError
+from tellwire.core.hooks import adapter
+from tellwire.core.model.errors import TellwireError
+from tellwire.core.rules import block
 from tellwire.testing import _payloads
 
 if TYPE_CHECKING:

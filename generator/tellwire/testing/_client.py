@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 import tellwire
-from tellwire.core.errors import TellwireError
+from tellwire.core.model.errors import TellwireError
 
 TIME_LIMIT = 120
 

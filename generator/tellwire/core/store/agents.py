@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from tellwire.core.rows import Agent
+from tellwire.core.model.agents import RosterEntry
 from tellwire.core.store.connection import Connection
 
 _COLUMNS = "facts, name, parent, seen_ms, ended_ms, busy, lookalikes, nudges, started_ms"
@@ -14,25 +14,25 @@ class Agents:
     def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def get(self, conversation: str | None) -> Agent | None:
+    def get(self, conversation: str | None) -> RosterEntry | None:
         found = self._select("conversation = ?", conversation)
         return found[0] if found else None
 
-    def everyone(self) -> list[Agent]:
+    def everyone(self) -> list[RosterEntry]:
         return self._select("1")
 
-    def named(self, name: str) -> list[Agent]:
+    def named(self, name: str) -> list[RosterEntry]:
         """Sessions may choose one name. People mean the newest that has not ended: it is first."""
         bearers = self._select("name = ?", name)
         return sorted(bearers, key=lambda agent: (agent.ended_ms is not None, -agent.started_ms))
 
-    def in_session(self, session: str) -> list[Agent]:
+    def in_session(self, session: str) -> list[RosterEntry]:
         return self._select("session = ?", session)
 
-    def live(self, seen_since: int) -> list[Agent]:
+    def live(self, seen_since: int) -> list[RosterEntry]:
         return self._select("ended_ms IS NULL AND seen_ms >= ?", seen_since)
 
-    def save(self, agent: Agent) -> None:
+    def save(self, agent: RosterEntry) -> None:
         caller = agent.caller
         identity = [caller.conversation, caller.session, json.dumps(caller.facts()), agent.name]
         activity = [agent.seen_ms, agent.ended_ms, agent.busy, agent.lookalikes]
@@ -60,13 +60,13 @@ class Agents:
     def end_calls(self, conversation: str | None) -> None:
         self._db.change("DELETE FROM calls WHERE conversation = ?", [conversation])
 
-    def making_call(self, host: str, call_id: str) -> list[Agent]:
+    def making_call(self, host: str, call_id: str) -> list[RosterEntry]:
         condition = (
             "conversation IN (SELECT conversation FROM calls WHERE host = ? AND call_id = ?)"
         )
         return self._select(condition, host, call_id)
 
-    def making_call_like(self, host: str, digest: str, since: int) -> list[Agent]:
+    def making_call_like(self, host: str, digest: str, since: int) -> list[RosterEntry]:
         return self._select(
             """conversation IN (
                 SELECT conversation FROM calls WHERE host = ? AND digest = ? AND at_ms >= ?)""",
@@ -79,6 +79,6 @@ class Agents:
         self._db.change("DELETE FROM agents WHERE seen_ms < ?", [before])
         self._db.change("DELETE FROM calls WHERE at_ms < ?", [before])
 
-    def _select(self, condition: str, *values: object) -> list[Agent]:
+    def _select(self, condition: str, *values: object) -> list[RosterEntry]:
         sql = f"SELECT {_COLUMNS} FROM agents WHERE {condition} ORDER BY seen_ms DESC, name"
-        return [Agent(columns) for columns in self._db.query(sql, values)]
+        return [RosterEntry(columns) for columns in self._db.query(sql, values)]

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import time
 
-from tellwire.core.errors import LedgerError
+from tellwire.core.model.errors import LedgerError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

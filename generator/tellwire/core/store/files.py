@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from tellwire.core.rows import notice_id
+from tellwire.core.model.notices import notice_id
 
 
 def write_private(path: str, data: bytes) -> None:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import json
 
-from tellwire.core import recipients
-from tellwire.core.callers import Caller
-from tellwire.core.rows import Content, Row
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.notices import Content, Row
+from tellwire.core.rules import matching
 from tellwire.core.store.connection import Connection, slots
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from tellwire.core.recipients import Recipient
+    from tellwire.core.model.notices import Recipient
 
 # Every query for rows binds the asking caller's label as ?1.
 _ROWS = """
@@ -37,7 +37,7 @@ class Notices:
 
     def addressed_to(self, caller: Caller, now: int, *, unread: bool) -> list[Row]:
         """The open rows that match a caller, less those that it muted or was refused."""
-        addresses = recipients.addresses(caller)
+        addresses = matching.addresses(caller)
         return self._select(
             f"""closes_ms > ?2 AND {_NOT_MUTED} AND {_NOT_REFUSED} AND {_UNREAD if unread else 1}
             AND number IN (SELECT notice FROM addresses WHERE address IN ({slots(addresses)}))
@@ -105,7 +105,7 @@ class Notices:
         self._count(number, +1)
         for recipient in audience:
             self._db.change(
-                "INSERT INTO addresses VALUES (?, ?)", [recipients.address(recipient), number]
+                "INSERT INTO addresses VALUES (?, ?)", [matching.address(recipient), number]
             )
         return number
 
@@ -135,7 +135,7 @@ class Notices:
         for recipient in row.audience:
             self._db.change(
                 "DELETE FROM addresses WHERE address = ? AND notice = ?",
-                [recipients.address(recipient), row.number],
+                [matching.address(recipient), row.number],
             )
         self._db.change("DELETE FROM debts WHERE notice = ?", [row.number])
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 
-from tellwire.core.callers import Caller
-from tellwire.core.repeats import Heard
+from tellwire.core.model.callers import Caller
+from tellwire.core.rules.repeats import Heard
 from tellwire.core.store.connection import Connection
 
 

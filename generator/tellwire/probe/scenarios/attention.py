@@ -3,11 +3,11 @@
 No context is wired: some hosts print it, which would pass for a toast.
 """
 
-from tellwire.core.signals import NUDGE
+from tellwire.core.operations.signals import NUDGE
 from tellwire.probe.claims import Claim, Findings, channel, described_channels, verdict
-from tellwire.probe.script import ROOT, Say, Shell, Step
-from tellwire.probe.terminal import Terminal
-from tellwire.probe.trial import Trial
+from tellwire.probe.fake_model.script import ROOT, Say, Shell, Step
+from tellwire.probe.sandbox.terminal import Terminal
+from tellwire.probe.trial.run import Trial
 from tellwire.tables.model import Table
 from tellwire.tables.observation import Result
 

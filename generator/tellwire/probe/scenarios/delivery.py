@@ -3,11 +3,11 @@
 import base64
 from collections.abc import Iterator
 
-from tellwire.core.signals import NUDGE
+from tellwire.core.operations.signals import NUDGE
 from tellwire.probe.claims import Claim, Findings, channel, feature, unknown, verdict
+from tellwire.probe.fake_model.script import ROOT, Fail, Read, Shell, Step, Tool
 from tellwire.probe.scenarios.lineage import Lineage
-from tellwire.probe.script import ROOT, Fail, Read, Shell, Step, Tool
-from tellwire.probe.trial import Trial, canary, eventually
+from tellwire.probe.trial.run import Trial, canary, eventually
 from tellwire.tables.model import Event, Table
 from tellwire.tables.observation import Result
 

@@ -1,8 +1,8 @@
 """The part of the delivery run that asks who is who: two subagents, one after the other."""
 
 from tellwire.probe.claims import unknown, verdict
-from tellwire.probe.script import ROOT, Script, Shell, Spawn, Step, Tool
-from tellwire.probe.trial import Trial, canary
+from tellwire.probe.fake_model.script import ROOT, Script, Shell, Spawn, Step, Tool
+from tellwire.probe.trial.run import Trial, canary
 from tellwire.tables.observation import Result
 
 ELDER, YOUNGER = "elder", "younger"

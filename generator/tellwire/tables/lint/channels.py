@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from tellwire.core.model.kinds import SENSITIVITIES
 from tellwire.tables.model import DEFAULT_CEILING, Json
 from tellwire.tables.problems import Finding
-from tellwire.tables.settings import SENSITIVITIES
 
 
 def supported(table: Json, name: str) -> bool:

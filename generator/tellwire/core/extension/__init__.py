@@ -1,0 +1,1 @@
+"""Loading and running a plugin author's code."""

@@ -1,0 +1,1 @@
+"""The things that the core talks about: callers, agents, stored notices and their vocabulary."""

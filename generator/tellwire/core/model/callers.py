@@ -1,0 +1,105 @@
+"""Who is asking: the identity axes observed on a request."""
+
+from __future__ import annotations
+
+import os
+
+from tellwire.core.model.errors import NoticeError
+
+AXES = ("actor", "host", "session", "workspace", "conversation", "root")
+_READ_MARK_ORDER = ("conversation", "actor", "session", "process")
+
+
+class Caller:
+    """The axes observed on one request. An axis that was not observed is None.
+
+    `directory` is any folder of the workspace. `process` names an MCP server process: the last
+    resort for telling one reader from another.
+    """
+
+    def __init__(
+        self,
+        *,
+        actor: str | None = None,
+        host: str | None = None,
+        session: str | None = None,
+        directory: str | None = None,
+        conversation: str | None = None,
+        root: str | None = None,
+        process: str | None = None,
+    ) -> None:
+        self.actor = actor
+        self.host = host
+        self.session = session
+        place: tuple[str | None, str | None] = locate(directory) if directory else (None, None)
+        self.workspace, self.project = place
+        self.conversation = conversation
+        self.root = root
+        self.process = process
+
+    @classmethod
+    def restore(cls, facts: dict[str, str]) -> Caller:
+        """The caller whose `facts()` were stored. Its workspace need not exist any more."""
+        caller = cls()
+        vars(caller).update(facts)
+        return caller
+
+    def facts(self) -> dict[str, str]:
+        """All that a recipient can match: the observed axes, the project and the process."""
+        return {name: value for name, value in vars(self).items() if value}
+
+    def axes(self) -> dict[str, str]:
+        return {name: value for name, value in self.facts().items() if name in AXES}
+
+    @property
+    def key(self) -> str | None:
+        """What read marks and mutes are kept under; None if nothing tells this caller apart."""
+        for name in _READ_MARK_ORDER:
+            if value := getattr(self, name):
+                return f"{name}:{value}"
+        return None
+
+    @property
+    def label(self) -> str:
+        """How a receipt names this caller."""
+        return self.key or ",".join(f"{axis}={value}" for axis, value in self.axes().items())
+
+    @property
+    def is_root(self) -> bool:
+        return self.root in (None, self.conversation)
+
+    def require_key(self) -> str:
+        if self.key is None:
+            raise NoticeError(
+                "the caller's identity is unknown: it has no conversation, actor or session"
+            )
+        return self.key
+
+    def __repr__(self) -> str:
+        return f"Caller({self.axes()})"
+
+
+def locate(directory: str) -> tuple[str, str]:
+    """The workspace around a directory, and the project that its sibling work trees share."""
+    start = folder = os.path.realpath(directory)
+    while True:
+        dot_git = os.path.join(folder, ".git")
+        if os.path.isdir(dot_git):
+            return folder, os.path.realpath(dot_git)
+        pointer = _first_line(dot_git)
+        if pointer.startswith("gitdir:"):
+            git_dir = os.path.join(folder, pointer.removeprefix("gitdir:").strip())
+            common = _first_line(os.path.join(git_dir, "commondir"))
+            return folder, os.path.realpath(os.path.join(git_dir, common))
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return start, start
+        folder = parent
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096).strip())
+    except OSError:
+        return ""

@@ -1,0 +1,49 @@
+"""The closed sets of words that the core uses.
+
+Importing `typing` would slow every hook, so each type exists only for the type checker. Where code
+must check a word at run time, a tuple holds the same words.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Severity = Literal["info", "warn", "error"]
+    Sensitivity = Literal["public", "internal", "secret"]
+    Origin = Literal["user", "agent"]
+    State = Literal["pending", "attempted", "acknowledged", "expired", "unavailable", "withdrawn"]
+    ReceiptKind = Literal["attempt", "acknowledgement", "exposure", "availability", "withheld"]
+    WithheldReason = Literal["ceiling", "refused", "no channel"]
+    Phase = Literal["publish", "deliver", "read", "acknowledge", "published"]
+    Lifetime = Literal["none", "process", "workspace-durable"]
+    CapUnit = Literal["utf-8", "utf-16", "characters"]
+    ChannelName = Literal[
+        "current-response",
+        "next-event",
+        "mcp-inbox",
+        "mcp-resource-updated",
+        "directed-push",
+        "host-toast",
+    ]
+    EventKind = Literal[
+        "session-start",
+        "session-end",
+        "prompt",
+        "before-tool",
+        "after-tool",
+        "tool-failed",
+        "subagent-start",
+        "subagent-stop",
+        "stop",
+    ]
+
+# Each in rising order.
+SEVERITIES: tuple[Severity, ...] = ("info", "warn", "error")
+SENSITIVITIES: tuple[Sensitivity, ...] = ("public", "internal", "secret")
+
+
+def within(sensitivity: str, ceiling: str) -> bool:
+    """Whether a channel with this ceiling may carry a notice of this sensitivity."""
+    return SENSITIVITIES.index(sensitivity) <= SENSITIVITIES.index(ceiling)

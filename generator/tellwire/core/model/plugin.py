@@ -1,0 +1,58 @@
+"""What the runtime knows of a plugin: its name, its state's lifetime and its retention."""
+
+from __future__ import annotations
+
+from tellwire.core.model.units import DAY, MIB
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
+
+class Retention:
+    """How long rows stay open, and how much history is kept."""
+
+    def __init__(
+        self,
+        open_ms: int = DAY,
+        settled_ms: int = 7 * DAY,
+        max_settled: int = 500,
+        journal_bytes: int = 16 * MIB,
+    ) -> None:
+        self.open_ms = open_ms
+        self.settled_ms = settled_ms
+        self.max_settled = max_settled
+        self.journal_bytes = journal_bytes
+
+
+class Plugin:
+    """The settings that matter at run time.
+
+    With no `retention`, the policy last stated to the ledger holds, so a script that runs outside
+    the author's project does not prune by the defaults. `silent_hosts` declare no channel.
+    """
+
+    def __init__(
+        self,
+        name: str = "tellwire",
+        state: str = "workspace-durable",
+        retention: Retention | None = None,
+        extension: str | None = None,
+        silent_hosts: Container[object] = (),
+        max_sensitivity: str = "secret",
+    ) -> None:
+        self.name = name
+        self.state = state
+        self.retention = retention
+        self.extension = extension
+        self.silent_hosts = silent_hosts
+        self.max_sensitivity = max_sensitivity
+
+    @property
+    def durable(self) -> bool:
+        return self.state == "workspace-durable"
+
+    @property
+    def shown_ceiling(self) -> str:
+        """What commands, toasts and the publisher view disclose."""
+        return "public" if self.max_sensitivity == "public" else "internal"

@@ -1,0 +1,119 @@
+"""Looking at notices without consuming them. Each view discloses no more than its ceiling."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.kinds import within
+from tellwire.core.model.notices import Row
+from tellwire.core.operations import authorizing, inbox, settling
+from tellwire.core.operations.inbox import Channel
+from tellwire.core.rules import matching
+from tellwire.core.rules.repeats import Line
+from tellwire.core.store.ledger import Ledger
+
+View = dict[str, Any]
+
+
+def list_for(ledger: Ledger, caller: Caller, ceiling: str) -> View:
+    """The open notices addressed to a caller, read or unread, and the keys that it muted."""
+    with ledger.reading():
+        rows = ledger.notices.addressed_to(caller, ledger.now(), unread=False)
+    rows = authorizing.allowed(ledger, "read", caller, rows)
+    inbox.withhold(
+        ledger, caller, [row for row in rows if not within(row.sensitivity, ceiling)], "mcp-inbox"
+    )
+    with ledger.reading():
+        unread = inbox.arrange(ledger, caller, [row for row in rows if not _was_read(row)])
+        lines = {row.number: line for line in unread for row in line.rows}
+        pending = [
+            _view(ledger, row, ceiling, lines.get(row.number)) | {"read": _was_read(row)}
+            for row in _still_stored(ledger, rows)
+        ]
+        mutes = ledger.readers.mutes(caller.key) if caller.key else []
+    return {"pending": pending, "suppressed": [{"key": key, "count": n} for _, _, key, n in mutes]}
+
+
+def list_all(ledger: Ledger, ceiling: str) -> View:
+    """The operator's view: every row with its receipts, open ones apart, and every mute."""
+    settling.catch_up(ledger)
+    with ledger.reading():
+        rows = ledger.notices.everything()
+        mutes = ledger.readers.mutes()
+        return {
+            "pending": [_record(ledger, row, ceiling) for row in rows if row.is_open],
+            "settled": [_record(ledger, row, ceiling) for row in rows if not row.is_open],
+            "suppressed": [{"key": key, "count": n, "caller": who} for who, _, key, n in mutes],
+        }
+
+
+def published(ledger: Ledger, reader: Caller, ceiling: str) -> list[View]:
+    """What a caller posted, in every state, with receipts. Records nothing about the reading."""
+    settling.catch_up(ledger)
+    with ledger.reading():
+        rows = ledger.notices.everything()
+    rows = [row for row in rows if matching.is_publisher(row.publisher, row.publisher_key, reader)]
+    rows = authorizing.allowed(ledger, "published", reader, rows)
+    ceiling = ceiling if within(ceiling, "internal") else "internal"
+    with ledger.reading():
+        return [_record(ledger, row, ceiling) for row in _still_stored(ledger, rows)]
+
+
+def resource(ledger: Ledger, caller: Caller, ceiling: str) -> list[View]:
+    """The inbox resource: the caller's unread notices, each with an exposure receipt."""
+    channel = Channel("mcp-inbox", ceiling)
+    rows = inbox.admitted(ledger, caller, inbox.due(ledger, caller), channel, "read")
+    inbox.mark(ledger, caller, rows, "exposure", channel.name)
+    with ledger.reading():
+        lines = inbox.arrange(ledger, caller, _still_stored(ledger, rows))
+        return [_view(ledger, row, ceiling, line) for line in lines for row in line.rows]
+
+
+def _was_read(row: Row) -> bool:
+    return row.has("attempt") or row.has("acknowledgement")
+
+
+def _still_stored(ledger: Ledger, rows: list[Row]) -> list[Row]:
+    """The authorizer runs outside any transaction, and a row may be pruned meanwhile."""
+    return [row for row in rows if ledger.notices.get(row.number)]
+
+
+def _view(ledger: Ledger, row: Row, ceiling: str, line: Line | None = None) -> View:
+    content = ledger.notices.content(row)
+    is_disclosed = within(row.sensitivity, ceiling)
+    if not is_disclosed:
+        content = content.placeholder()
+    params = dict(content.params)
+    for name, entries in content.pictures.items():
+        paths = [{"picture": ledger.files.path(row.number, entry["file"])} for entry in entries]
+        params[name] = params.get(name, []) + paths
+    return {
+        "id": row.id,
+        "key": content.key if is_disclosed else row.hashed_key,
+        "template": content.template,
+        "severity": row.severity,
+        "sensitivity": row.sensitivity,
+        "actionable": row.actionable,
+        "state": row.state,
+        "origin": content.origin,
+        "source": content.source,
+        "count": row.count,
+        "params": params,
+        "omittedValues": content.omitted,
+        "location": content.location,
+        "firstAtMs": row.first_ms,
+        "lastAtMs": row.last_ms,
+        "expiresAtMs": row.expires_ms,
+        "earlier": line.earlier if line else 0,
+        "heldUntilMs": line.held_until_ms if line else None,
+    }
+
+
+def _record(ledger: Ledger, row: Row, ceiling: str) -> View:
+    """A view with what a recipient is not shown: who else was addressed, and who has had it."""
+    return _view(ledger, row, ceiling) | {
+        "audience": [matching.describe(recipient) for recipient in row.audience],
+        "publisher": row.publisher,
+        "receipts": ledger.readers.receipts(row.number),
+    }

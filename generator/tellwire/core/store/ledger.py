@@ -1,0 +1,91 @@
+"""A plugin's ledger: the object that every operation works on."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from tellwire.core.model.notices import notice_id
+from tellwire.core.model.plugin import Plugin
+from tellwire.core.store import files
+from tellwire.core.store.agents import Agents
+from tellwire.core.store.connection import Connection
+from tellwire.core.store.journal import Journal
+from tellwire.core.store.notices import Notices
+from tellwire.core.store.paths import MARKER_FILE, state_folder
+from tellwire.core.store.readers import Readers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+DATABASE = "ledger.sqlite3"
+
+
+def wall_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class Ledger:
+    """Opens on first use, and may be shared by threads. Only a durable plugin's is on disk.
+
+    Its parts are used inside `with ledger.reading()` or `with ledger.writing()`, which do not nest.
+    `patience_s` bounds each wait for another process's lock.
+    """
+
+    def __init__(
+        self,
+        plugin: Plugin,
+        *,
+        patience_s: float = 10,
+        clock: Callable[[], int] = wall_clock,
+        lent_files: files.Files | None = None,
+    ) -> None:
+        self.plugin = plugin
+        self.now = clock
+        self.folder = state_folder(plugin.name) if plugin.durable else None
+        self._db = Connection(self.folder and os.path.join(self.folder, DATABASE), patience_s)
+        self.reading = self._db.reading
+        self.writing = self._db.writing
+        self.notices = Notices(self._db)
+        self.readers = Readers(self._db)
+        self.agents = Agents(self._db)
+        self.journal = Journal(self._db)
+        self.files = lent_files or files.Files(self.folder)
+        self._owns_files = lent_files is None
+
+    def receipt(
+        self, number: int, caller: str, kind: str, channel: str = "", reason: str = ""
+    ) -> bool:
+        """Record a receipt with its journal entry. False if the caller had it already."""
+        now = self.now()
+        is_new = self.readers.add_receipt(number, caller, kind, channel, reason, now)
+        if is_new:
+            self.journal.add(now, kind, notice=notice_id(number), caller=caller, channel=channel)
+        return is_new
+
+    def is_marked_open(self) -> bool:
+        return self.folder is not None and os.path.exists(os.path.join(self.folder, MARKER_FILE))
+
+    def mark_open(self) -> None:
+        """Call before the commit that opens a row, so that a crash errs toward starting Python."""
+        if self.folder and not self.is_marked_open():
+            files.write_private(os.path.join(self.folder, MARKER_FILE), b"")
+
+    def unmark_if_idle(self) -> None:
+        """Takes a transaction of its own: the one that settled the last row must be committed."""
+        if self.folder:
+            with self.writing():
+                if not self.notices.any_open():
+                    files.remove(os.path.join(self.folder, MARKER_FILE))
+
+    def close(self) -> None:
+        self._db.close()
+        if self._owns_files:
+            self.files.close()
+
+    def __enter__(self) -> Ledger:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,23 @@
+"""Where a plugin keeps its state, and the names in that folder which launch.sh reads too."""
+
+from __future__ import annotations
+
+import os
+
+from tellwire.core.model.errors import NoticeError
+
+RUNTIME_FILE = "runtime"  # two lines: the interpreter, and the folder that holds this package
+MARKER_FILE = "open"  # while it is absent no row is open
+FIRED_FILE = "fired-{host}"  # touched on every event, once a hook has made it
+TOLD_FILE = "told-no-runtime"  # left when the user has been told what to install
+
+
+def state_folder(name: str) -> str:
+    """Where a plugin's ledger lives. launch.sh spells out the same rule."""
+    if (
+        name.startswith(".")
+        or not name.replace("-", "").replace("_", "").replace(".", "").isalnum()
+    ):
+        raise NoticeError(f"{name!r} is not a plugin name; use letters, digits and hyphens")
+    base = os.environ.get("TELLWIRE_STATE_DIR") or os.path.expanduser("~/.local/state/tellwire")
+    return os.path.abspath(os.path.join(base, name))

@@ -1,0 +1,163 @@
+"""A model that plays a script, one step for each request of each agent."""
+
+import itertools
+import re
+import shlex
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tellwire.probe.errors import HostFailed
+from tellwire.probe.fake_model.script import (
+    ROOT,
+    Action,
+    Fail,
+    Read,
+    Say,
+    Script,
+    Shell,
+    Spawn,
+    Step,
+    Tool,
+)
+from tellwire.probe.fake_model.transcript import Request, Transcript
+from tellwire.probe.fake_model.wire import Call, Json, Response, Wire
+from tellwire.probe.sandbox.box import TIME_LIMIT
+from tellwire.probe.trial.recipe import Style
+
+_MARKER = re.compile(r"You are the scripted agent \[([\w-]+)\]")
+_AFTER_REFUSAL = 0.5
+_MOST_REFUSALS = 120
+_numbers = itertools.count(1)
+
+
+def prompt_for(agent: str) -> str:
+    """A prompt by which the model knows the agent's requests."""
+    return f"You are the scripted agent [{agent}]. Follow the script."
+
+
+class _Agent:
+    def __init__(self) -> None:
+        self.steps: deque[Step] = deque()
+        self.lock = threading.Lock()
+        self.children: Sequence[str] = ()
+        self.last: tuple[Json, Response] | None = None
+        self.tool: Tool | None = None
+        self.refusals = 0
+
+
+class Model:
+    """`faults` holds what the script's own functions raised."""
+
+    def __init__(
+        self, script: Script, wire: Wire, style: Style, recipe: Json, workspace: Path
+    ) -> None:
+        self.transcript = Transcript()
+        self.faults: list[Exception] = []
+        self._wire = wire
+        self._style = style
+        self._side_texts = recipe.get("side-requests", ())
+        self._not_ready_texts = recipe.get("not-ready", ())
+        self._workspace = workspace
+        self._agents: defaultdict[str, _Agent] = defaultdict(_Agent)
+        for name, steps in script.items():
+            self._agents[name].steps.extend(steps)
+
+    def answer(self, path: str, body: Json) -> Response:
+        name = self._speaker(path, body)
+        request = Request(name, path, body, self._wire.pictures(body), time.monotonic())
+        self.transcript.add(request)
+        if name is None:
+            return self._wire.reply(path, body, "ok", [])
+        agent = self._agents[name]
+        with agent.lock:
+            # A host that retries a request must not move the script on.
+            if agent.last is None or agent.last[0] != body:
+                self._repeat_refused_call(agent, request)
+                agent.last = body, self._play(name, agent, path, body)
+            return agent.last[1]
+
+    def _speaker(self, path: str, body: Json) -> str | None:
+        said = "\n".join(self._wire.prompts(path, body))
+        if any(text in said for text in self._side_texts):
+            return None
+        # A forked subagent has its parent's prompt too, before its own.
+        names = _MARKER.findall(said)
+        return names[-1] if names else None
+
+    def _repeat_refused_call(self, agent: _Agent, request: Request) -> None:
+        """Hosts do not wait for an MCP server to start, and a script cannot know when it has."""
+        refusals = sum(map(request.text.count, self._not_ready_texts))
+        if agent.tool and agent.refusals < refusals < _MOST_REFUSALS:
+            agent.steps.appendleft(agent.tool)
+            time.sleep(_AFTER_REFUSAL)
+        agent.tool, agent.refusals = None, refusals
+
+    def _play(self, name: str, agent: _Agent, path: str, body: Json) -> Response:
+        try:
+            action = self._next_action(agent)
+            if not isinstance(action, Say):
+                return self._wire.reply(path, body, "", self._calls(agent, action))
+        except Exception as fault:
+            self.faults.append(fault)
+            agent.steps.clear()
+            action = Say()
+        self.transcript.end_turn(name)
+        must_call = name != ROOT and self._style.can("finish")
+        return self._wire.reply(
+            path, body, action.text, [self._call("finish")] if must_call else []
+        )
+
+    def _next_action(self, agent: _Agent) -> Action:
+        children, agent.children = agent.children, ()
+        if not self.transcript.wait(lambda: all(map(self.transcript.turns, children)), TIME_LIMIT):
+            raise HostFailed("a subagent did not finish")
+        while agent.steps:
+            step = agent.steps.popleft()
+            result = step() if callable(step) else step
+            if isinstance(result, Action):
+                return result
+        return Say()
+
+    def _call(self, purpose: str, **values: object) -> Call:
+        return self._style.call(purpose, f"call_{next(_numbers)}", **values)
+
+    def _calls(self, agent: _Agent, action: Shell | Fail | Tool | Read | Spawn) -> list[Call]:
+        call = self._call
+        match action:
+            case Shell(command, None):
+                return [call("shell", command=command)]
+            case Shell(command, meanwhile) if meanwhile:
+                return [call("shell", command=f"{self._pause_for(meanwhile)}; {command}")]
+            case Tool(name, arguments):
+                agent.tool = action
+                return [call("mcp", tool=name, arguments=arguments)]
+            case Read(uri):
+                return [call("resource", uri=uri)]
+            case Spawn():
+                agent.children = action.agents
+                return [call("subagent", agent=c, prompt=prompt_for(c)) for c in action.agents]
+            case _ if self._style.can("failing"):
+                return [call("failing")]
+        return [call("shell", command="exit 3")]
+
+    def _pause_for(self, function: Callable[[], object]) -> str:
+        """A shell command that lasts while `function` runs here. A file stands for the pause."""
+        script = self._workspace / f".pause-{next(_numbers)}"
+        flag = script.with_suffix(".on")
+        script.write_text(f"touch {flag.name}\nwhile test -e {flag.name}; do sleep 0.05; done\n")
+
+        def attend() -> None:
+            while script.exists() and not flag.exists():
+                time.sleep(0.05)
+            try:
+                if script.exists():
+                    function()
+            except Exception as fault:
+                self.faults.append(fault)
+            flag.unlink(missing_ok=True)
+
+        threading.Thread(target=attend, daemon=True).start()
+        return shlex.join(["sh", script.name])

@@ -1,0 +1,49 @@
+"""The chat completions API, which most providers imitate."""
+
+import json
+from collections.abc import Sequence
+
+from tellwire.probe.fake_model.wire import Call, Json, Response, plain, stream
+
+_USAGE = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+
+
+def prompts(path: str, body: Json) -> list[str]:
+    if not body.get("tools"):
+        return []
+    said = [message for message in body["messages"] if message["role"] == "user"]
+    return [part["text"] for message in said for part in _parts(message) if "text" in part]
+
+
+def pictures(body: Json) -> int:
+    messages = body.get("messages", [])
+    return sum("image_url" in part for message in messages for part in _parts(message))
+
+
+def reply(path: str, body: Json, text: str, calls: Sequence[Call]) -> Response:
+    message: Json = {"role": "assistant", "content": None if calls else text}
+    if calls:
+        message["tool_calls"] = [_tool_call(index, call) for index, call in enumerate(calls)]
+    ending = {"index": 0, "finish_reason": "tool_calls" if calls else "stop"}
+    head = {"id": "completion", "created": 0, "model": body.get("model")}
+    if not body.get("stream"):
+        choices = [{**ending, "message": message}]
+        return plain({**head, "object": "chat.completion", "choices": choices, "usage": _USAGE})
+    chunk = {**head, "object": "chat.completion.chunk"}
+    events = stream(
+        [
+            {**chunk, "choices": [{"index": 0, "delta": message, "finish_reason": None}]},
+            {**chunk, "choices": [{**ending, "delta": {}}], "usage": _USAGE},
+        ]
+    )
+    return Response(events.content_type, events.body + "data: [DONE]\n\n")
+
+
+def _parts(message: Json) -> list[Json]:
+    content = message.get("content") or []
+    return [{"text": content}] if isinstance(content, str) else content
+
+
+def _tool_call(index: int, call: Call) -> Json:
+    function = {"name": call.name, "arguments": json.dumps(call.arguments)}
+    return {"index": index, "id": call.id, "type": "function", "function": function}

@@ -1,0 +1,1 @@
+"""A throwaway machine on which a real host can run and reach nothing else."""

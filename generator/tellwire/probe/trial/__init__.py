@@ -1,0 +1,1 @@
+"""One run of a real host with a bundle whose every answer is recorded."""

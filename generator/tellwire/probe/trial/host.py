@@ -1,0 +1,146 @@
+"""One real host, set up in a sandbox from its table's `probe` section."""
+
+import importlib
+import json
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, cast
+
+from tellwire.probe.errors import HostFailed
+from tellwire.probe.fake_model.endpoint import Endpoint
+from tellwire.probe.fake_model.model import Model, prompt_for
+from tellwire.probe.fake_model.script import ROOT, Script
+from tellwire.probe.fake_model.transcript import Transcript
+from tellwire.probe.fake_model.wire import Wire
+from tellwire.probe.sandbox import npm
+from tellwire.probe.sandbox.box import Sandbox
+from tellwire.probe.sandbox.terminal import Terminal
+from tellwire.probe.trial.recipe import Style, npm_platform
+from tellwire.tables.placeholders import SERVER, fill
+
+MADE_UP_KEY = (
+    "made-up-probe-key"  # short enough for hosts that know a key by its last 20 characters
+)
+
+
+class Host:
+    """Puts the host on the sandbox's PATH, pointed at a scripted model.
+
+    `env` is the host's own environment, which commands such as `tellwire install` need too.
+    """
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        recipe: Mapping[str, Any],
+        version: str,
+        *,
+        plugin: str = "tellwire",
+        style: str | None = None,
+    ) -> None:
+        self.sandbox = sandbox
+        self._recipe = recipe
+        self._calls = recipe["styles"][style or next(iter(recipe["styles"]))]
+        self._load: Mapping[str, Any] = {}
+        binary = npm.install(recipe["package"], version) / fill(recipe["binary"], npm_platform())
+        sandbox.add_command(recipe["command"], f'exec {shlex.quote(str(binary))} "$@"')
+        for folder in recipe.get("shared-folders", ()):
+            sandbox.cover(Path(folder.replace("{uid}", str(os.getuid()))))
+        self._endpoint = Endpoint(sandbox.listen())
+        sandbox.on_close(self._endpoint.server_close)
+        self._values = {
+            "home": str(sandbox.home),
+            "workspace": str(sandbox.workspace),
+            "plugin": plugin,
+            "server": SERVER,
+            "url": self._endpoint.url,
+            "key": MADE_UP_KEY,
+            "model": self._calls.get("model", ""),
+        }
+        self.env: dict[str, str] = fill(recipe.get("env", {}), self._values)
+        self._write(fill(recipe.get("files", {}), self._values))
+        self._direct({})
+
+    @property
+    def transcript(self) -> Transcript:
+        """The model's side of the current run."""
+        return self._model.transcript
+
+    def can(self, purpose: str) -> bool:
+        """Whether the table says how the host's models make this kind of call."""
+        return purpose in self._calls
+
+    def load(self, bundle: Path) -> None:
+        """Give the host a bundle without asking anyone. Skip this after `tellwire install`."""
+        load = fill(self._recipe.get("load", {}), {**self._values, "bundle": str(bundle)})
+        for source, target in load.get("copy", {}).items():
+            copy = shutil.copytree if (bundle / source).is_dir() else shutil.copy
+            copy(bundle / source, self._home_path(target))
+        self._write(load.get("files", {}))
+        for args in load.get("commands", []):
+            self.command(*args)
+        self._load = load
+
+    def command(self, *args: str) -> subprocess.CompletedProcess[str]:
+        return self.sandbox.run([self._recipe["command"], *args], self.env)
+
+    def run(self, script: Script) -> Transcript:
+        """Play a script in a headless run. Raises HostFailed unless the root ends a turn."""
+        self._direct(script)
+        args = [*self._arguments(self._recipe["headless"]), *self._load.get("headless-args", ())]
+        try:
+            done = self.command(*args)
+        finally:
+            self.raise_faults()
+        if not self.transcript.turns():
+            raise HostFailed("the host exited before the script's end", done.stdout + done.stderr)
+        return self.transcript
+
+    def open(self, script: Script, answers: Mapping[str, str] | None = None) -> Terminal:
+        """Start the terminal UI on a script, and return at once."""
+        self._direct(script)
+        terminal = self._recipe["terminal"]
+        argv = [self._recipe["command"], *self._arguments(terminal["args"])]
+        all_answers = {
+            **terminal.get("answers", {}),
+            **self._load.get("answers", {}),
+            **(answers or {}),
+        }
+        return Terminal(self.sandbox, argv, self.env, all_answers)
+
+    def raise_faults(self) -> None:
+        """Raise what one of the script's own functions raised, if any did."""
+        if self._model.faults:
+            raise self._model.faults[0]
+
+    def _direct(self, script: Script) -> None:
+        module = f"tellwire.probe.fake_model.wires.{self._recipe['wire'].replace('-', '_')}"
+        self._model = Model(
+            script,
+            cast(Wire, importlib.import_module(module)),
+            Style(self._calls, self._values),
+            dict(self._recipe),
+            self.sandbox.workspace,
+        )
+        self._endpoint.answer = self._model.answer
+        self.sandbox.on_close(self._model.transcript.close)
+
+    def _arguments(self, template: list[str]) -> list[str]:
+        filled = fill(template, {**self._values, "prompt": prompt_for(ROOT)})
+        return [*filled, *self._load.get("args", ())]
+
+    def _write(self, files: Mapping[str, Any]) -> None:
+        for name, content in files.items():
+            text = "\n".join(content) if isinstance(content, list) else json.dumps(content)
+            self._home_path(name).write_text(text + "\n", encoding="utf-8")
+
+    def _home_path(self, name: str) -> Path:
+        path = (self.sandbox.home / name).resolve()
+        if not path.is_relative_to(self.sandbox.home):
+            raise HostFailed(f"the table's probe section names {name!r}, which is outside HOME")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path

@@ -1,0 +1,45 @@
+"""The parts of a table's `probe` section that say how a model calls the host's tools."""
+
+import json
+import platform
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from tellwire.probe.errors import ProbeError
+from tellwire.probe.fake_model.wire import Call
+from tellwire.tables.placeholders import fill
+
+_NPM_ARCH = {"x86_64": "x64", "aarch64": "arm64"}
+_NOT_GIVEN = dict.fromkeys(("command", "tool", "arguments", "agent", "prompt", "uri"), "")
+_NAMES = ("plugin", "server", "tool")
+
+
+def npm_platform() -> dict[str, str]:
+    return {"os": sys.platform, "arch": _NPM_ARCH.get(platform.machine(), platform.machine())}
+
+
+class Style:
+    """One way in which a host's models call tools."""
+
+    def __init__(self, calls: Mapping[str, Any], values: Mapping[str, str]) -> None:
+        self._calls = calls
+        self._values = values
+
+    def can(self, purpose: str) -> bool:
+        return purpose in self._calls
+
+    def call(self, purpose: str, call_id: str, **given: Any) -> Call:
+        if not self.can(purpose):
+            raise ProbeError(f"the table's probe section describes no {purpose} call")
+        form, values = self._calls[purpose], {**_NOT_GIVEN, **self._values, **given}
+        if "script" in form:
+            literals = {
+                name: str(value).replace("-", "_") if name in _NAMES else json.dumps(value)
+                for name, value in values.items()
+            }
+            arguments = fill(form["script"], literals)
+        else:
+            arguments = fill(form.get("arguments", "{arguments}"), values)
+        namespace = fill(form.get("namespace"), values)
+        return Call(call_id, fill(form["name"], values), arguments, namespace)

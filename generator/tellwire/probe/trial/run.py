@@ -1,0 +1,83 @@
+"""One run of a probe: a real host, a tapped bundle, and canaries to post."""
+
+import json
+import time
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any, get_args
+
+from tellwire.emit.output import render_bundle
+from tellwire.emit.writer import write
+from tellwire.plugin import EventKind
+from tellwire.probe.claims import wired_for_trial
+from tellwire.probe.errors import HostFailed
+from tellwire.probe.fake_model.script import ROOT
+from tellwire.probe.sandbox.box import TIME_LIMIT, Sandbox
+from tellwire.probe.trial.host import Host
+from tellwire.probe.trial.tap import Tap
+from tellwire.project.bundle import Extension, resolve
+from tellwire.project.settings import Settings
+from tellwire.tables.model import Event, Table
+
+_SETTINGS = Settings()
+_SERVER_START_LIMIT = 60
+
+
+def canary(label: str) -> str:
+    """Text that is found in a request only if it travelled there. None is a part of another."""
+    return f"canary-{label}-sings"
+
+
+class Trial:
+    def __init__(
+        self, sandbox: Sandbox, table: Table, style: str, channels: Collection[str]
+    ) -> None:
+        assert table.probe
+        self.sandbox = sandbox
+        self.table = wired_for_trial(table, channels)
+        self.host = Host(sandbox, table.probe, table.version, plugin=_SETTINGS.name, style=style)
+        self.tap = Tap(sandbox.state / _SETTINGS.name / "extension")
+        source = Path(__file__).with_name("canary_plugin.py").read_text(encoding="utf-8")
+        extension = Extension(source, frozenset(get_args(EventKind)))
+        bundle = sandbox.root / "bundle"
+        write(render_bundle(resolve(self.table, _SETTINGS, extension)), bundle)
+        self.tap.insert(bundle)
+        self.host.load(bundle)
+
+    def post(self, label: str, *options: str) -> None:
+        """Post as a script would. The default is a background notice for every agent."""
+        manner = [] if "--actionable" in options else ["--background"]
+        self.sandbox.run(["tellwire", "post", canary(label), *manner, *options])
+
+    def posting(self, label: str, *options: str) -> Callable[[], None]:
+        return lambda: self.post(label, *options)
+
+    def ledger_rows(self) -> list[dict[str, Any]]:
+        listed = json.loads(self.sandbox.run(["tellwire", "list", "--all", "--json"]).stdout)
+        return [*listed["pending"], *listed["settled"]]
+
+    def heard(self, label: str, agent: str = ROOT) -> bool:
+        return self.host.transcript.count(canary(label), agent) > 0
+
+    def anyone_heard(self, text: str) -> bool:
+        """Side requests do not count: no agent reads them."""
+        return any(text in asked.text for asked in self.host.transcript.requests if asked.agent)
+
+    def can_provoke(self, event: Event) -> bool:
+        return self.host.can("subagent") or not event.kind.startswith("subagent")
+
+    def await_server(self) -> None:
+        """Hold the model until the server has listed its tools. Hosts do not wait for that."""
+        if not eventually(self.tap.server_started, _SERVER_START_LIMIT):
+            return
+        if not eventually(lambda: '"inputSchema"' in self.tap.server_output(), TIME_LIMIT):
+            raise HostFailed("the MCP server did not list its tools in time")
+
+
+def eventually(condition: Callable[[], object], timeout: float) -> bool:
+    deadline = time.monotonic() + timeout
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True

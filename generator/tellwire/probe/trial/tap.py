@@ -1,0 +1,85 @@
+"""A wire tap on a bundle's launcher: what each hook answered, and what the server was asked."""
+
+import json
+import shlex
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tellwire.tables.model import Cap
+
+_LAUNCHER = """\
+launcher="${{0%/*}}/tapped.sh"
+log={log}
+filter() if test -f "$log/filter-$1"; then sh "$log/filter-$1"; else cat; fi
+case $1 in
+hook) sh "$launcher" "$@" | filter "$2" | tee -a "$log/hook-$2"; touch "$log/ended-$2" ;;
+serve) tee -a "$log/server-input" | sh "$launcher" "$@" | tee -a "$log/server-output" ;;
+*) exec sh "$launcher" "$@" ;;
+esac
+"""
+
+
+class Tap:
+    """Its logs are in the state folder of the probe's extension, which adds to them."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        folder.parent.mkdir(0o700, exist_ok=True)
+        folder.mkdir(0o700)
+
+    def insert(self, bundle: Path) -> None:
+        (bundle / "launch.sh").rename(bundle / "tapped.sh")
+        launcher = _LAUNCHER.format(log=shlex.quote(str(self._folder)))
+        (bundle / "launch.sh").write_text(launcher, encoding="utf-8")
+
+    def leave_canary(self, event: str, canary: str) -> None:
+        """Have the event's first handler post this to its own agent."""
+        (self._folder / f"canary-{event}").write_text(canary, encoding="utf-8")
+
+    def stretch(self, event: str, canary: str, cap: Cap) -> None:
+        """Pad the context that holds this canary to the cap."""
+        record = self._folder / f"stretched-{event}"
+        argv = [
+            sys.executable,
+            "-m",
+            "tellwire.probe.trial.stretch",
+            canary,
+            cap.size,
+            cap.unit,
+            record,
+        ]
+        (self._folder / f"filter-{event}").write_text(shlex.join(map(str, argv)), encoding="utf-8")
+
+    def stretched(self, event: str) -> str:
+        return self._read(f"stretched-{event}")
+
+    def fired(self, event: str) -> bool:
+        return (self._folder / f"ended-{event}").exists()
+
+    def answered(self, event: str = "*") -> str:
+        """Everything that the hooks of an event, or of all events, wrote to the host."""
+        return "".join(self._read(path.name) for path in self._folder.glob(f"hook-{event}"))
+
+    def server_started(self) -> bool:
+        return (self._folder / "server-input").exists()
+
+    def server_input(self) -> str:
+        return self._read("server-input")
+
+    def server_output(self) -> str:
+        return self._read("server-output")
+
+    def conversation_that_ran(self, text: str) -> str | None:
+        """Whom the hooks took for the agent whose tool call held `text`."""
+        calls = (entry for entry in self._callers() if text in json.dumps(entry["input"]))
+        return next((entry["conversation"] for entry in calls), None)
+
+    def _callers(self) -> Iterator[dict[str, Any]]:
+        # The last piece is empty, or a line that a hook is still writing.
+        return map(json.loads, self._read("callers").split("\n")[:-1])
+
+    def _read(self, name: str) -> str:
+        path = self._folder / name
+        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""

@@ -1,0 +1,1 @@
+"""Finding a project, and reading its settings, its tables and its extension."""

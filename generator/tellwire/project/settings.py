@@ -1,0 +1,224 @@
+"""`[tool.tellwire]` in pyproject.toml. `post` reads it too, so this module stays light."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tellwire.core.model.kinds import SENSITIVITIES
+from tellwire.core.model.plugin import Retention
+from tellwire.core.model.units import MIB, parse_duration
+from tellwire.tables.problems import InputError, Problem, choose_from, not_utf8, quoted
+
+LIFETIMES = ("none", "process", "workspace-durable")
+SETTINGS_FILE = "pyproject.toml"
+
+
+@dataclass(frozen=True)
+class Settings:
+    root: Path | None = None
+    name: str = "tellwire"
+    hosts: tuple[str, ...] | None = None
+    state: str = "workspace-durable"
+    extension: Path | None = None
+    max_sensitivity: str = "secret"
+    retention: Retention | None = None
+    site_url: str | None = None
+    version: str = "0.1.0"
+    description: str = "Gets notices to the right coding agent."
+    author: str | None = None
+    homepage: str | None = None
+    license: str | None = None
+
+    @property
+    def durable(self) -> bool:
+        return self.state == "workspace-durable"
+
+    def lowered(self, ceiling: str) -> str:
+        return min(ceiling, self.max_sensitivity, key=SENSITIVITIES.index)
+
+
+def _text(pattern: str, advice: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        if not isinstance(value, str) or not re.fullmatch(pattern, value, re.DOTALL):
+            raise ValueError(f"{quoted(value)} will not do; {advice}")
+        return value
+
+    return parse
+
+
+def _one_of(known: tuple[str, ...]) -> Callable[[object], object]:
+    def parse(value: object) -> object:
+        if value not in known:
+            raise ValueError(f"{quoted(value)} is not known; {choose_from(value, known)}")
+        return value
+
+    return parse
+
+
+def _names(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list) or not value or not all(isinstance(v, str) for v in value):
+        raise ValueError(f"{quoted(value)} will not do; write a list of one or more host names")
+    return tuple(dict.fromkeys(value))
+
+
+def _count(value: object) -> int:
+    if type(value) is not int or not 0 < value <= 1_000_000:
+        raise ValueError(f"{quoted(value)} will not do; write a whole number from 1 to 1000000")
+    return value
+
+
+def _duration(value: object) -> int:
+    return parse_duration(str(value))
+
+
+class Key(NamedTuple):
+    attribute: str
+    parse: Callable[[object], object]
+    default: str
+    meaning: str
+
+
+_PROSE = _text(r"\S.{0,999}", "write text of up to 1000 characters, in quotes")
+_URL = _text(r"https?://[^\s<>\"]+", "write a URL that starts with https://")
+_NAME = _text(
+    r"(?=.{1,32}$)[a-z0-9]+(-[a-z0-9]+)*",
+    "use up to 32 lower-case letters, digits and single hyphens",
+)
+_RETENTION = "notices.retention."
+
+KEYS = {
+    "name": Key("name", _NAME, Settings.name, "The plugin's name in hosts, and its ledger's."),
+    "hosts": Key("hosts", _names, "every pinned host", "The hosts to generate bundles for."),
+    "state": Key(
+        "state",
+        _one_of(LIFETIMES),
+        Settings.state,
+        "How long notices live: `none` (one tool call), `process` (the MCP server's memory) or "
+        "`workspace-durable` (on disk). Hooks deliver only with the last.",
+    ),
+    "extension": Key(
+        "extension",
+        _PROSE,
+        "",
+        "The module with your tools, handlers and authorizer: a `.py` path or a dotted name.",
+    ),
+    "max-sensitivity": Key(
+        "max_sensitivity",
+        _one_of(SENSITIVITIES),
+        Settings.max_sensitivity,
+        "Lowers every channel's ceiling to `public` or `internal`.",
+    ),
+    "site-url": Key("site_url", _URL, "", "Where the documentation site is published."),
+    "version": Key(
+        "version",
+        _text(r"[0-9]+\.[0-9]+\.[0-9]+([-+][0-9A-Za-z.+-]+)?", 'write it like "1.2.0"'),
+        Settings.version,
+        "The version in the bundles' manifests.",
+    ),
+    "description": Key(
+        "description", _PROSE, Settings.description, "The description in the manifests."
+    ),
+    "author": Key("author", _PROSE, "the plugin's name", "The author in the manifests."),
+    "homepage": Key("homepage", _URL, "", "The home page in the manifests."),
+    "license": Key("license", _PROSE, "", "The SPDX licence in the manifests."),
+    _RETENTION + "open": Key(
+        "open_ms", _duration, "24h", "How long a notice with no time to live stays open."
+    ),
+    _RETENTION + "settled": Key("settled_ms", _duration, "7d", "How long settled rows are kept."),
+    _RETENTION + "max-settled": Key("max_settled", _count, "500", "The most settled rows kept."),
+    _RETENTION + "journal-mib": Key(
+        "journal_bytes",
+        lambda value: _count(value) * MIB,
+        "16",
+        "The size in MiB past which the journal is compacted.",
+    ),
+}
+
+
+def nearest(start: Path) -> Settings:
+    """The first settings in `start` or a folder above it, else the defaults."""
+    settings, problems = read_nearest(start)
+    if problems:
+        raise InputError(problems)
+    return settings
+
+
+def read_nearest(start: Path) -> tuple[Settings, list[Problem]]:
+    """As `nearest`, but a bad value keeps its default so that other checks can go on."""
+    start = start.absolute()
+    for folder in (start, *start.parents):
+        file = folder / SETTINGS_FILE
+        # A broken file that is none of ours must not stop a script from posting about it.
+        if not file.is_file() or b"tellwire" not in file.read_bytes().replace(b"\0", b""):
+            continue
+        import tomllib
+
+        try:
+            tools = tomllib.loads(file.read_text(encoding="utf-8-sig")).get("tool")
+        except (ValueError, RecursionError) as error:
+            return Settings(root=folder), [_unreadable(file, error)]
+        if isinstance(tools, dict) and "tellwire" in tools:
+            return _parse(folder, tools["tellwire"])
+    return Settings(), []
+
+
+def problem_at(root: Path, key: str, message: str) -> Problem:
+    """A problem placed at a setting's line. tomllib keeps no positions, so this searches."""
+    file = root / SETTINGS_FILE
+    text = file.read_text(encoding="utf-8-sig")
+    section = re.search(r"^[^#\n]*\btool\s*\.\s*\W?tellwire", text, re.MULTILINE)
+    offset = section.start() if section else 0
+    word = re.escape(key.rpartition(".")[2])
+    entry = re.compile(rf"^[^#\n]*?(?<![\w-])({word})[\"']?\s*[=.\]]", re.MULTILINE)
+    if found := entry.search(text, offset):
+        offset = found.start(1)
+    line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+    return Problem(str(file), f"{key}: {message}", line, column)
+
+
+def _unreadable(file: Path, error: Exception) -> Problem:
+    if isinstance(error, UnicodeDecodeError):
+        return not_utf8(str(file), error)
+    at = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
+    cause, line, column = at.groups() if at else (error, 1, 1)
+    return Problem(str(file), f"not valid TOML: {cause}; mend the syntax", int(line), int(column))
+
+
+def _parse(root: Path, section: object) -> tuple[Settings, list[Problem]]:
+    if not isinstance(section, dict):
+        message = "this is not a table; put settings under one [tool.tellwire] heading"
+        return Settings(root=root), [problem_at(root, "tool.tellwire", message)]
+    values: dict[str, Any] = {}
+    retention: dict[str, Any] = {}
+    problems = []
+    for name, value in _flattened(section):
+        try:
+            if name not in KEYS:
+                raise ValueError(f"no such setting; {choose_from(name, KEYS)}")
+            parsed = KEYS[name].parse(value)
+            if name == "extension":
+                parsed = _module_file(root, str(parsed))
+            (retention if name.startswith(_RETENTION) else values)[KEYS[name].attribute] = parsed
+        except ValueError as error:
+            problems.append(problem_at(root, name, str(error)))
+    if retention:
+        values["retention"] = Retention(**retention)
+    return Settings(root=root, **values), problems
+
+
+def _flattened(section: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for name, value in section.items():
+        if isinstance(value, dict) and _RETENTION.startswith(f"{prefix}{name}."):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _module_file(root: Path, name: str) -> Path:
+    relative = name if name.endswith(".py") else name.replace(".", "/") + ".py"
+    for file in (root / relative, root / "src" / relative):
+        if file.is_file():
+            return file
+    raise ValueError(f"there is no file {quoted(relative)} in the project; name one Python file")

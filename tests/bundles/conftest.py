@@ -1,0 +1,1 @@
+from support.command_line import tellwire  # noqa: F401

@@ -1,0 +1,31 @@
+"""Every format that was released opens whole. Each file is a `.dump` of a real ledger."""
+
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from tellwire.core.operations import roster, views
+from tellwire.core.store.connection import FORMAT
+from tellwire.core.store.ledger import DATABASE
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_stored_ledger_opens_whole(make_desk, state_dir, version):
+    (state_dir / "tellwire").mkdir()
+    db = sqlite3.connect(state_dir / "tellwire" / DATABASE)
+    db.executescript((Path(__file__).parent / f"ledgers/format-{version}.sql").read_text())
+    db.execute(f"PRAGMA user_version = {version}")
+    db.close()
+
+    desk = make_desk()
+    desk.workspace = "/example/work"
+    reviewer = desk.caller("a")
+    assert [agent["name"] for agent in roster.listing(desk.ledger, None)] == ["reviewer"]
+    assert desk.status("n1") == ("attempted", "settled")
+    assert desk.receipts("n1") == {("attempt", "mcp-inbox", "conversation:a")}
+    listed = views.list_for(desk.ledger, reviewer, "internal")
+    assert listed["suppressed"] == [{"key": "user:ci:noise", "count": 1}]
+    assert [(row["id"], row["earlier"]) for row in listed["pending"]] == [("n2", 1), ("n3", 0)]
+    assert '"built" job="lint"|"test" (x2' in desk.drain(reviewer)
+    assert desk.withdraw("disk low") == 1
