@@ -21,7 +21,8 @@ def start(box, host, version=None, *, style=None, project=None):
     table = project.table(host)
     bundle = box.root / f"{host} bundle"
     write(render_bundle(project.bundle(host)), bundle)
-    running = Host(box, table.probe, table.version, plugin=project.settings.name, style=style)
+    plugin, server = project.settings.name, project.settings.server
+    running = Host(box, table.probe, table.version, plugin=plugin, server=server, style=style)
     running.load(bundle)
     return running
 

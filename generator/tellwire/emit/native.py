@@ -3,7 +3,7 @@
 from tellwire.project.bundle import Bundle
 from tellwire.tables.document import dump_json
 from tellwire.tables.model import Event
-from tellwire.tables.placeholders import SERVER, fill
+from tellwire.tables.placeholders import fill, names
 
 HOOK_SECONDS = 10
 HANDLER_SECONDS = 120
@@ -13,8 +13,7 @@ _PER_SECOND = {"s": 1, "ms": 1000}
 def files(bundle: Bundle) -> dict[str, str]:
     settings = bundle.settings
     values = {
-        "plugin": settings.name,
-        "server": SERVER,
+        **names(settings.name, settings.server),
         "version": settings.version,
         "description": settings.description,
         "author": settings.author or settings.name,

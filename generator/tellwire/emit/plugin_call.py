@@ -1,5 +1,6 @@
 """The `Plugin(...)` expression with which generated Python states its settings."""
 
+from tellwire.core.model.plugin import DEFAULT_SERVER
 from tellwire.project.bundle import Bundle
 
 
@@ -7,6 +8,8 @@ def plugin_call(bundle: Bundle, *, with_extension: bool, posts: bool) -> str:
     """Needs `os` imported for an extension, and `Retention` if the settings name a policy."""
     settings = bundle.settings
     code = {"name": ascii(settings.name)}
+    if settings.server != DEFAULT_SERVER:
+        code["server"] = ascii(settings.server)
     if not settings.durable:
         code["state"] = ascii(settings.state)
     if settings.retention:

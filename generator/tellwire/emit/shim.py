@@ -4,7 +4,6 @@ from tellwire.emit.native import timeout_seconds
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
 from tellwire.tables.packaged import TEMPLATES
-from tellwire.tables.placeholders import SERVER
 
 
 def files(bundle: Bundle) -> dict[str, str]:
@@ -14,7 +13,7 @@ def files(bundle: Bundle) -> dict[str, str]:
     wiring = {
         "plugin": settings.name,
         "version": settings.version,
-        "server": SERVER if table.mcp else None,
+        "server": settings.server if table.mcp else None,
         "timeouts": {event.name: timeout_seconds(bundle, event) for event in bundle.events},
         "wakeEvents": bundle.wake.events if bundle.wake else [],
     }

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tellwire.project.settings import Settings
 from tellwire.tables.model import CONTEXT_CHANNELS, Event, Table, Wake
-from tellwire.tables.placeholders import SERVER, fill
+from tellwire.tables.placeholders import fill, names
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Bundle:
     @property
     def own_tool_prefix(self) -> str | None:
         prefix = self.table.hooks and self.table.hooks.own_tool_prefix
-        return fill(prefix, {"plugin": self.settings.name, "server": SERVER}) if prefix else None
+        return fill(prefix, names(self.settings.name, self.settings.server)) if prefix else None
 
 
 def resolve(

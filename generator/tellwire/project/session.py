@@ -54,6 +54,7 @@ def _plugin(name: str, project: Path | None) -> Plugin:
         str(settings.extension) if settings.extension else None,
         _SilentHosts(),
         settings.max_sensitivity,
+        settings.server,
     )
 
 

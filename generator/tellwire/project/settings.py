@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tellwire.core.model.kinds import SENSITIVITIES
-from tellwire.core.model.plugin import Retention
+from tellwire.core.model.plugin import DEFAULT_SERVER, Retention
 from tellwire.core.model.units import MIB, parse_duration
 from tellwire.tables.problems import InputError, Problem, choose_from, not_utf8, quoted
 
@@ -30,6 +30,7 @@ class Settings:
     author: str | None = None
     homepage: str | None = None
     license: str | None = None
+    server: str = DEFAULT_SERVER
 
     @property
     def durable(self) -> bool:
@@ -90,6 +91,13 @@ _RETENTION = "notices.retention."
 
 KEYS = {
     "name": Key("name", _NAME, Settings.name, "The plugin's name in hosts, and its ledger's."),
+    "server": Key(
+        "server",
+        _NAME,
+        Settings.server,
+        "The MCP server's name, which hosts put before each tool's. Two plugins in one host need "
+        "different ones.",
+    ),
     "hosts": Key("hosts", _names, "every pinned host", "The hosts to generate bundles for."),
     "state": Key(
         "state",

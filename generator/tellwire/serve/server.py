@@ -31,7 +31,6 @@ from tellwire.serve.results import Result
 from tellwire.serve.subscriptions import Subscriptions
 from tellwire.serve.tool import Tool
 
-NAME = "notices"
 _MOST_TOOLS_AT_ONCE = 64
 
 
@@ -51,7 +50,7 @@ class NoticeServer:
         self.plugin = plugin
         self.callers = Callers(host, workspace, identify, hooks_know_callers)
         self.mcp: Server[Any] = Server(
-            NAME,
+            plugin.server,
             version=tellwire.__version__,
             instructions=instructions.POSTING[plugin.state],
             lifespan=self._lifespan,

@@ -7,7 +7,12 @@ from typing import Any
 from tellwire.tables.problems import Steps
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([a-z][a-z-]*)\}")
-SERVER = "notices"
+NAMES = ("plugin", "server", "server-snake")
+
+
+def names(plugin: str, server: str) -> dict[str, str]:
+    """The values of `NAMES`. Some hosts turn the hyphens of a server's name into underscores."""
+    return dict(zip(NAMES, (plugin, server, server.replace("-", "_")), strict=True))
 
 
 def fill(template: Any, values: Mapping[str, object]) -> Any:

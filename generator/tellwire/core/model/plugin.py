@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container
 
+DEFAULT_SERVER = "notices"
+
 
 class Retention:
     """How long rows stay open, and how much history is kept."""
@@ -30,6 +32,7 @@ class Plugin:
 
     With no `retention`, the policy last stated to the ledger holds, so a script that runs outside
     the author's project does not prune by the defaults. `silent_hosts` declare no channel.
+    `server` is the name by which hosts know the MCP server.
     """
 
     def __init__(
@@ -40,6 +43,7 @@ class Plugin:
         extension: str | None = None,
         silent_hosts: Container[object] = (),
         max_sensitivity: str = "secret",
+        server: str = DEFAULT_SERVER,
     ) -> None:
         self.name = name
         self.state = state
@@ -47,6 +51,7 @@ class Plugin:
         self.extension = extension
         self.silent_hosts = silent_hosts
         self.max_sensitivity = max_sensitivity
+        self.server = server
 
     @property
     def durable(self) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
+from tellwire.core.model.plugin import DEFAULT_SERVER
 from tellwire.probe.errors import HostFailed
 from tellwire.probe.fake_model.endpoint import Endpoint
 from tellwire.probe.fake_model.model import Model, prompt_for
@@ -20,7 +21,7 @@ from tellwire.probe.sandbox import npm
 from tellwire.probe.sandbox.box import Sandbox
 from tellwire.probe.sandbox.terminal import Terminal
 from tellwire.probe.trial.recipe import Style, npm_platform
-from tellwire.tables.placeholders import SERVER, fill
+from tellwire.tables.placeholders import fill, names
 
 MADE_UP_KEY = (
     "made-up-probe-key"  # short enough for hosts that know a key by its last 20 characters
@@ -40,6 +41,7 @@ class Host:
         version: str,
         *,
         plugin: str = "tellwire",
+        server: str = DEFAULT_SERVER,
         style: str | None = None,
     ) -> None:
         self.sandbox = sandbox
@@ -55,8 +57,7 @@ class Host:
         self._values = {
             "home": str(sandbox.home),
             "workspace": str(sandbox.workspace),
-            "plugin": plugin,
-            "server": SERVER,
+            **names(plugin, server),
             "url": self._endpoint.url,
             "key": MADE_UP_KEY,
             "model": self._calls.get("model", ""),

@@ -8,11 +8,11 @@ from typing import Any
 
 from tellwire.probe.errors import ProbeError
 from tellwire.probe.fake_model.wire import Call
-from tellwire.tables.placeholders import fill
+from tellwire.tables.placeholders import NAMES, fill
 
 _NPM_ARCH = {"x86_64": "x64", "aarch64": "arm64"}
 _NOT_GIVEN = dict.fromkeys(("command", "tool", "arguments", "agent", "prompt", "uri"), "")
-_NAMES = ("plugin", "server", "tool")
+_NAMES = (*NAMES, "tool")
 
 
 def npm_platform() -> dict[str, str]:

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from tellwire.tables.model import Json
-from tellwire.tables.placeholders import placeholders_in
+from tellwire.tables.placeholders import NAMES, placeholders_in
 from tellwire.tables.problems import Finding, choose_from
 
-_MANIFEST = ("plugin", "server", "version", "description", "author", "homepage", "license")
+_MANIFEST = (*NAMES, "version", "description", "author", "homepage", "license")
 _ENTRY = ("command", "timeout", "event", "plugin")
-_RUN = ("home", "workspace", "plugin", "server", "url", "key", "model")
+_RUN = ("home", "workspace", *NAMES, "url", "key", "model")
 ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
     ("bundle", "files"): (*_MANIFEST, "hooks"),
     ("bundle", "hook-entry"): _ENTRY,
     ("bundle", "hook-group"): ("entries", "event", "plugin"),
-    ("hooks", "own-tool-prefix"): ("plugin", "server"),
+    ("hooks", "own-tool-prefix"): NAMES,
     ("hooks", "wake", "entry"): _ENTRY,
     ("hooks", "wake", "command"): ("conversation", "text"),
     ("hooks", "wake", "socket"): ("token", "id", "conversation", "text"),
