@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tellwire.probe.fake_model.script import Shell
 from tellwire.probe.sandbox.box import TIME_LIMIT, Sandbox
-from tellwire.probe.trial.host import Host
+from tellwire.probe.trial.host import RealHost
 from tellwire.project.load import load_project
 
 WAKES = 5  # within the rate limit for one minute
@@ -34,10 +34,10 @@ GREETING = {
 }
 
 
-def set_up(box: Sandbox, name: str, *, installed: bool = True) -> Host:
+def set_up(box: Sandbox, name: str, *, installed: bool = True) -> RealHost:
     table = PROJECT.table(name)
     assert table.probe
-    host = Host(box, table.probe, table.version)
+    host = RealHost(box, table.probe, table.version)
     if installed:
         box.run(["tellwire", "install", name], host.env)
     return host
@@ -53,7 +53,7 @@ def wake_times(name: str) -> list[float]:
         return [one_wake(host, f"canary-{number}") for number in range(WAKES)]
 
 
-def one_wake(host: Host, canary: str) -> float:
+def one_wake(host: RealHost, canary: str) -> float:
     time.sleep(SETTLE_S)
     seen, started = host.transcript, time.monotonic()
     host.sandbox.run(["tellwire", "post", canary, "--actionable"])
@@ -62,7 +62,7 @@ def one_wake(host: Host, canary: str) -> float:
     return next(request.time for request in seen.of() if canary in request.text) - started
 
 
-def headless_run(host: Host) -> tuple[float, float]:
+def headless_run(host: RealHost) -> tuple[float, float]:
     """Seconds for the whole run, and from the model's last request to the exit."""
     started = time.monotonic()
     last_request = host.run({"root": [Shell()]}).of()[-1].time

@@ -17,17 +17,17 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 from types import FrameType
-from typing import Any, Literal
+from typing import Any, Literal, Union
 
 from tellwire.core.extension import ambient
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import LedgerError, NoticeError, TellwireError
+from tellwire.core.model.plugin import Plugin
 from tellwire.core.model.units import SECOND, parse_duration
 from tellwire.core.operations import posting, views
 from tellwire.core.operations.audience import acting_as
 from tellwire.core.rules.drafts import Draft, Picture
 from tellwire.core.store.ledger import Ledger
-from tellwire.project import session
 
 __all__ = [
     "LedgerError",
@@ -40,7 +40,7 @@ __all__ = [
     "withdraw",
 ]
 
-_Who = Caller | Mapping[str, str] | str | None
+_Who = Union[Caller, Mapping[str, str], str, None]
 
 
 def post(
@@ -115,12 +115,21 @@ def _context(plugin: str | None, caller: _Who) -> tuple[Ledger, Caller, str | No
         )
     directory = who.workspace if who else os.getcwd()
     if ledger is None or plugin not in (None, ledger.plugin.name):
-        ledger = session.open_ledger(plugin)
+        ledger = _ledger_of(plugin)
     if caller is not None:
         here = directory or os.getcwd()
         who = caller if isinstance(caller, Caller) else acting_as(ledger, caller, here)
         directory = who.workspace
     return ledger, who or Caller(), directory
+
+
+def _ledger_of(plugin: str | None) -> Ledger:
+    if plugin and ambient.bundle_ledger:
+        # A bundle has no project around it, and a packaged one has no code to read one with.
+        return Ledger(Plugin(plugin))
+    from tellwire.project import session
+
+    return session.open_ledger(plugin)
 
 
 def _module_of(frame: FrameType) -> str:

@@ -12,12 +12,12 @@ def authorize(phase: plugin.Phase, caller: plugin.Caller, notice: plugin.Notice)
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, overload
 
 from tellwire.core.extension import ambient
+from tellwire.core.extension.api import EVENTS_MARK, TOOL_MARK, Event, Notice
 from tellwire.core.model.callers import Caller
 from tellwire.core.store.paths import state_folder
 
@@ -37,40 +37,6 @@ EventKind = Literal[
 ]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_TOOL = "_tellwire_tool"
-_EVENTS = "_tellwire_events"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Event:
-    """A hook event. `name`, `tool`, `tool_input` and `payload` are in the host's own terms."""
-
-    kind: str
-    name: str
-    caller: Caller
-    tool: str | None
-    tool_input: Any
-    prompt: str | None
-    payload: Mapping[str, Any]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Notice:
-    """What an authorizer judges. `id` is None at `publish`; `params` lists each name's values.
-
-    Each entry of `audience` holds the axes that it names, or `project` for `*`.
-    """
-
-    id: str | None
-    key: str
-    template: str
-    source: str
-    params: Mapping[str, Sequence[Any]]
-    severity: str
-    sensitivity: str
-    actionable: bool
-    audience: Sequence[Mapping[str, str]]
-    publisher: Mapping[str, str]
 
 
 @overload
@@ -107,7 +73,7 @@ def tool(
     }
 
     def mark(function: _Function) -> _Function:
-        setattr(function, _TOOL, options)
+        setattr(function, TOOL_MARK, options)
         return function
 
     return mark(function) if function else mark
@@ -120,7 +86,7 @@ def on(*kinds: EventKind) -> Callable[[_Function], _Function]:
         raise ValueError(f"plugin.on takes one or more of: {', '.join(valid)}")
 
     def mark(function: _Function) -> _Function:
-        setattr(function, _EVENTS, {*getattr(function, _EVENTS, ()), *kinds})
+        setattr(function, EVENTS_MARK, {*getattr(function, EVENTS_MARK, ()), *kinds})
         return function
 
     return mark

@@ -14,8 +14,9 @@ from tellwire import notices
 from tellwire.core.model.errors import LedgerError
 from tellwire.core.model.plugin import Plugin
 from tellwire.core.store import connection, faults
-from tellwire.core.store.connection import FORMAT, STORE_ID
+from tellwire.core.store.connection import FORMAT
 from tellwire.core.store.ledger import DATABASE, Ledger
+from tellwire.core.store.schema import STORE_ID
 from tellwire.project import session
 
 PRIVATE_MOUNTS = ["unshare", "--user", "--map-root-user", "--mount"]
@@ -53,7 +54,7 @@ DAMAGE = {
     ),
     "newer": (
         lambda path: run_sql(path, f"PRAGMA user_version = {FORMAT + 1}"),
-        "Upgrade Tellwire",
+        "upgrade Tellwire",
     ),
     "foreign": (replace_with_another_database, "another program's database"),
 }

@@ -4,7 +4,7 @@ import pytest
 from support.real_hosts import post, start
 
 from tellwire.core.operations.signals import NUDGE
-from tellwire.probe.fake_model.script import Say, Shell, Tool
+from tellwire.probe.fake_model.script import HostTool, Say, Shell
 from tellwire.probe.sandbox.box import Sandbox
 
 pytestmark = pytest.mark.real_host
@@ -25,7 +25,7 @@ def waiters(box):
 @pytest.mark.parametrize("name", ["opencode", "qwen"])
 def test_an_idle_agent_is_woken_for_an_actionable_notice_and_gets_it_once(box, name):
     host = start(box, name)
-    screen = host.open({"root": [Say(), Tool("drain")]})
+    screen = host.open({"root": [Say(), HostTool("drain")]})
     screen.wait(lambda: host.transcript.turns() and waiters(box), "come to rest")
     post(box, "a quiet canary", "--background")()
     post(box, "main is frozen", "--actionable")()
@@ -37,7 +37,7 @@ def test_an_idle_agent_is_woken_for_an_actionable_notice_and_gets_it_once(box, n
 
 
 def test_gemini_may_add_its_own_argument_and_cut_long_output_without_loss(box):
-    drain = Tool("drain", {"wait_for_previous": True})
+    drain = HostTool("drain", {"wait_for_previous": True})
     steps = [post(box, "with the flood"), Shell(FLOOD), post(box, "for the drain call"), drain]
     seen = start(box, "gemini").run({"root": steps})
     assert seen.count("with the flood") == seen.count("for the drain call") == 1

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tellwire.probe.fake_model.wire import Call
+from tellwire.probe.fake_model.wire import ModelCall
 from tellwire.probe.fake_model.wires import generate_content, openai_chat
 
 PNG = {"inlineData": {"mimeType": "image/png", "data": ""}}
@@ -48,7 +48,7 @@ def test_pictures_count_inside_and_beside_tool_results(wire, body):
 
 
 def test_a_request_that_asks_for_no_stream_gets_one_document():
-    calls = [Call("1", "shell", {"command": "true"})]
+    calls = [ModelCall("1", "shell", {"command": "true"})]
     chat = json.loads(openai_chat.reply("/", MESSAGES, "", calls).body)
     assert chat["choices"][0]["message"]["tool_calls"][0]["function"]["name"] == "shell"
     content = json.loads(generate_content.reply("/m:generateContent", CONTENTS, "ok", []).body)

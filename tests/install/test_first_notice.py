@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support.real_hosts import built_in_project
 
-from tellwire.probe.trial.host import Host
+from tellwire.probe.trial.host import RealHost
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -34,7 +34,7 @@ def test_five_commands_get_a_notice_from_a_wheel_to_a_model(machine, tmp_path):
     subprocess.run([*build, CHECKOUT], check=True)
     (wheel,) = tmp_path.glob("*.whl")
     box, table = machine.box, built_in_project().table("claude")
-    host = Host(box, table.probe, table.version)
+    host = RealHost(box, table.probe, table.version)
 
     # pip needs the network and this machine's settings, so its commands run outside the sandbox.
     last = next(index for index, command in enumerate(commands) if "pip install" in command)

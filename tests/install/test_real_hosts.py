@@ -7,7 +7,7 @@ import pytest
 from support.real_hosts import built_in_project
 
 from tellwire.probe.fake_model.script import Say, Shell
-from tellwire.probe.trial.host import Host
+from tellwire.probe.trial.host import RealHost
 
 pytestmark = pytest.mark.real_host
 
@@ -34,7 +34,7 @@ USERS_OWN = {
 
 def set_up(machine, name):
     table = built_in_project().table(name)
-    host = Host(machine.box, table.probe, table.version)
+    host = RealHost(machine.box, table.probe, table.version)
     # A user's shell does not trust every folder, as the scripted runs do.
     machine.env = {key: value for key, value in host.env.items() if "TRUST" not in key}
     for path, content in USERS_OWN[name].items():

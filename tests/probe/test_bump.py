@@ -9,7 +9,7 @@ from support.toy import EVIDENCE, install_toy, pin_only, snapshot, toy_table
 from tellwire.cli import probe as command
 from tellwire.cli.app import run
 from tellwire.probe.sandbox import npm
-from tellwire.probe.survey import Report
+from tellwire.probe.survey import HostSurvey
 from tellwire.project.load import load_project
 from tellwire.tables.model import CHANNELS
 from tellwire.tables.observation import build_observation
@@ -23,7 +23,7 @@ class Results(dict):
     complete = True
 
     def __call__(self, tables):
-        return [Report(self.observe(table), self.complete) for table in tables]
+        return [HostSurvey(self.observe(table), self.complete) for table in tables]
 
     def observe(self, table):
         events = [name for name, event in table.events.items() if event.context]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tellwire.probe.fake_model.model import Model, prompt_for
-from tellwire.probe.fake_model.script import Fail, Read, Say, Shell, Tool
+from tellwire.probe.fake_model.script import Fail, HostTool, Read, Say, Shell
 from tellwire.probe.fake_model.wires import anthropic_messages, openai_responses
 from tellwire.probe.trial.recipe import Style
 
@@ -57,7 +57,7 @@ def test_side_requests_play_nothing_and_a_fork_is_not_its_parent(tmp_path):
 
 
 def test_an_mcp_call_is_made_again_while_the_server_is_not_ready(tmp_path):
-    model = model_for({"root": [Tool("drain"), Say("bye")]}, tmp_path)
+    model = model_for({"root": [HostTool("drain"), Say("bye")]}, tmp_path)
     said = [prompt_for("root"), "no tool", "the result"]
     replies = [played(model, request(*said[:count])) for count in (1, 2, 3)]
     assert replies == ["tools.my_plugin_drain({})", "tools.my_plugin_drain({})", "bye"]
@@ -65,7 +65,7 @@ def test_an_mcp_call_is_made_again_while_the_server_is_not_ready(tmp_path):
 
 def test_a_script_call_holds_its_arguments_as_a_literal(tmp_path):
     model = model_for(
-        {"root": [Tool("post", {"text": "'\"`${x}{tool}"})]}, tmp_path, openai_responses
+        {"root": [HostTool("post", {"text": "'\"`${x}{tool}"})]}, tmp_path, openai_responses
     )
     body = {"tools": ["run"], "input": [{"role": "user", "content": prompt_for("root")}]}
 

@@ -16,7 +16,7 @@ from tellwire.cli.app import run
 from tellwire.probe.claims import weakest
 from tellwire.probe.records import SECTIONS
 from tellwire.probe.trial.run import eventually
-from tellwire.tables.observation import Result
+from tellwire.tables.observation import ProbeResult
 
 RECORD = Path("capabilities/observed/toy-1.0.0.json")
 
@@ -126,9 +126,13 @@ def test_an_interrupted_bump_leaves_no_change_and_no_process(project_folder, int
 
 
 def test_a_claim_must_hold_in_every_style_of_tool_call():
-    true, false, unknown = Result(True, "Yes."), Result(False, "No."), Result(None, "Unsure.")
+    true, false, unknown = (
+        ProbeResult(True, "Yes."),
+        ProbeResult(False, "No."),
+        ProbeResult(None, "Unsure."),
+    )
     assert weakest({"direct": true, "scripted": true}) == true
     assert weakest({"direct": true, "scripted": unknown}).result is None
-    assert weakest({"direct": unknown, "scripted": false}) == Result(
+    assert weakest({"direct": unknown, "scripted": false}) == ProbeResult(
         False, "No, with scripted tool calls."
     )

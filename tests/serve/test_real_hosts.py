@@ -6,9 +6,9 @@ import pytest
 from support.real_hosts import post, start, tellwire
 from support.servers import PNG
 
-from tellwire.probe.fake_model.script import Shell, Spawn, Tool
+from tellwire.probe.fake_model.script import HostTool, Shell, Spawn
 from tellwire.probe.sandbox.box import Sandbox
-from tellwire.probe.trial.host import Host
+from tellwire.probe.trial.host import RealHost
 from tellwire.project.load import load_project
 
 pytestmark = pytest.mark.real_host
@@ -44,7 +44,7 @@ def test_a_subagent_posts_to_its_sibling_and_sees_the_receipt(box, name):
     def post_to_b():
         assert named.wait(120)
         audience = [f"conversation:{sibling[0]}"]
-        return Tool("post", {"template": "the schema changed", "audience": audience})
+        return HostTool("post", {"template": "the schema changed", "audience": audience})
 
     def wait_for_b():
         posted.set()
@@ -53,8 +53,8 @@ def test_a_subagent_posts_to_its_sibling_and_sees_the_receipt(box, name):
     seen = host.run(
         {
             "root": [Spawn("a", "b"), Shell()],
-            "a": [post_to_b, wait_for_b, Tool("published")],
-            "b": [Tool("post", TO_NOBODY), learn_bs_key, Shell(), told.set, Shell()],
+            "a": [post_to_b, wait_for_b, HostTool("published")],
+            "b": [HostTool("post", TO_NOBODY), learn_bs_key, Shell(), told.set, Shell()],
         }
     )
     assert [seen.count('ACTIONABLE "the schema changed"', a) for a in ("a", "b", "root")] == [
@@ -72,7 +72,7 @@ def test_a_codex_agent_tells_a_claude_agent_in_its_workspace(box):
     def let_the_other_speak():
         (agent,) = tellwire(box, "roster")["agents"]
         message = {"template": "the branch is ready", "audience": [agent["name"]]}
-        speaker.run({"root": [Tool("post", message)]})
+        speaker.run({"root": [HostTool("post", message)]})
 
     seen = listener.run({"root": [let_the_other_speak, Shell(), Shell()]})
     assert seen.count("the branch is ready") == seen.count("from agent codex-") == 1
@@ -82,7 +82,7 @@ def test_a_codex_agent_tells_a_claude_agent_in_its_workspace(box):
 def test_a_picture_reaches_the_model(box, name):
     (box.workspace / "shot.png").write_bytes(PNG)
     send = post(box, "page rendered", "--image", "shot=shot.png")
-    seen = start(box, name).run({"root": [Tool("roster"), send, Tool("drain")]})
+    seen = start(box, name).run({"root": [HostTool("roster"), send, HostTool("drain")]})
     assert seen.count('"page rendered" shot=(picture 1)') == 1
     assert [request.pictures for request in seen.of()[-2:]] == [0, 1]
 
@@ -96,10 +96,10 @@ def test_from_init_to_a_structured_tools_notice_in_the_models_request(box, name,
         extension.write(TOOL)
     box.run(["tellwire", "generate"])
     table = load_project(box.workspace).table(name)
-    host = Host(box, table.probe, table.version, plugin="widgets", style=style)
+    host = RealHost(box, table.probe, table.version, plugin="widgets", style=style)
     host.load(box.workspace / "generated" / name)
 
-    seen = host.run({"root": [Tool("count_widgets", {"shelf": "top"}), Shell()]})
+    seen = host.run({"root": [HostTool("count_widgets", {"shelf": "top"}), Shell()]})
 
     assert seen.count("the widgets plugin is loaded") == 1
     assert seen.count("widgets are running low") == 1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
-from tellwire.probe.trial.host import Host
+from tellwire.probe.trial.host import RealHost
 from tellwire.project.load import load_project
 
 
@@ -22,7 +22,7 @@ def start(box, host, version=None, *, style=None, project=None):
     bundle = box.root / f"{host} bundle"
     write(render_bundle(project.bundle(host)), bundle)
     plugin, server = project.settings.name, project.settings.server
-    running = Host(box, table.probe, table.version, plugin=plugin, server=server, style=style)
+    running = RealHost(box, table.probe, table.version, plugin=plugin, server=server, style=style)
     running.load(bundle)
     return running
 

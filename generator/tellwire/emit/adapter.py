@@ -7,7 +7,7 @@ from tellwire.emit.plugin_call import plugin_call
 from tellwire.emit.responses import response
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
-from tellwire.tables.model import Event, Hooks, Output
+from tellwire.tables.model import EventSpec, Hooks, Output
 
 Code = dict[str, str]
 """Names, each with the Python expression that it is given."""
@@ -18,6 +18,7 @@ _CALLER_ARGUMENTS = {
     "root": "root",
     "workspace": "directory",
 }
+_TEXT_FIELDS = {"tool", "call-id"}
 _FIELD_CODE = {
     "tool": "text({})",
     "tool-input": "value({})",
@@ -59,16 +60,13 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
     has_extension = bool(bundle.extension and (bundle.handled or bundle.extension.authorizes))
     shapes: Code = {}
     events = {event.name: _event(event, shapes) for event in bundle.events}
-    imports = ["Adapter", "HookEvent", "HookInput", *["WakeMethod"] * bool(bundle.wake), "text"]
     return render(
         "adapter/adapter.py.j2",
         host=bundle.host,
         table_file=bundle.table.file_name,
-        imports=imports + ["value"] * any("value(payload" in c for c in observation.values()),
-        has_cap=any("cap" in arguments for arguments in events.values()),
+        imports=_imports(bundle, hooks),
         plugin=plugin_call(bundle, with_extension=has_extension, posts=has_extension),
         has_extension=has_extension,
-        has_retention=bundle.settings.retention is not None,
         foreign_keys=hooks.foreign_keys,
         variables=variables,
         overrides=overrides,
@@ -80,6 +78,17 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
     )
 
 
+def _imports(bundle: Bundle, hooks: Hooks) -> list[str]:
+    used_if = {
+        "Cap": any(event.context and event.context.cap for event in bundle.events),
+        "Retention": bundle.settings.retention,
+        "WakeMethod": bundle.wake,
+        "value": not hooks.fields.keys() <= _TEXT_FIELDS,
+    }
+    always = ["Adapter", "Caller", "HookEvent", "HookInput", "Plugin", "run_hook", "text"]
+    return sorted(always + [name for name, is_used in used_if.items() if is_used])
+
+
 def _reading(identity: Mapping[str, tuple[str, ...]], axis: str) -> str:
     return f"text({_arguments(identity[axis])})" if axis in identity else "None"
 
@@ -88,7 +97,7 @@ def _arguments(paths: tuple[str, ...]) -> str:
     return ", ".join(["payload", *map(ascii, paths)])
 
 
-def _overrides(event: Event, variables: Code) -> Code:
+def _overrides(event: EventSpec, variables: Code) -> Code:
     readings = {axis: _reading(event.identity, axis) for axis in variables}
     return {axis: code for axis, code in readings.items() if code != variables[axis]}
 
@@ -105,7 +114,7 @@ def _observation(hooks: Hooks, axes: list[str]) -> Code:
     return code
 
 
-def _event(event: Event, shapes: Code) -> Code:
+def _event(event: EventSpec, shapes: Code) -> Code:
     """`shapes` gathers one function per distinct response, as its code and its name."""
     code = {"kind": ascii(event.kind)}
     outputs = {"context": event.context, "continuation": event.continuation, "toast": event.toast}
@@ -121,7 +130,7 @@ def _event(event: Event, shapes: Code) -> Code:
     return code
 
 
-def _shape(event: Event, output: Output) -> str:
+def _shape(event: EventSpec, output: Output) -> str:
     constants = {
         path: _Name("event") if value == event.name else value
         for path, value in output.constants.items()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from tellwire.emit.matrix import cells
 from tellwire.project.model import Project
 from tellwire.tables.diff import Difference, compare
-from tellwire.tables.model import Event, Table
-from tellwire.tables.observation import Observation, Result
+from tellwire.tables.model import EventSpec, Table
+from tellwire.tables.observation import Observation, ProbeResult
 from tellwire.tables.placeholders import fill
 
 _AXES = ("session", "conversation", "root", "parent", "workspace")
@@ -15,9 +15,9 @@ _AXES = ("session", "conversation", "root", "parent", "workspace")
 
 @dataclass(frozen=True)
 class EventRow:
-    event: Event
-    context: Result | None
-    cap: Result | None
+    event: EventSpec
+    context: ProbeResult | None
+    cap: ProbeResult | None
 
 
 @dataclass(frozen=True)

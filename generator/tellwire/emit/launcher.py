@@ -7,7 +7,7 @@ from tellwire.core.store import paths
 from tellwire.emit.responses import response
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
-from tellwire.tables.model import Event
+from tellwire.tables.model import EventSpec
 
 _TOOL_KINDS = ("before-tool", "after-tool", "tool-failed")
 
@@ -47,14 +47,14 @@ def join_mechanism(bundle: Bundle) -> str | None:
     return mcp.mechanism if is_wired and mcp and mcp.mechanism in ("call-id", "arguments") else None
 
 
-def _may_idle(bundle: Bundle, event: Event) -> bool:
+def _may_idle(bundle: Bundle, event: EventSpec) -> bool:
     hooks = bundle.table.hooks
     may_fail = hooks and "failed" in hooks.fields and event.kind == "after-tool"
     kinds = {event.kind, "tool-failed"} if may_fail else {event.kind}
     return event.kind in _TOOL_KINDS and kinds.isdisjoint(bundle.handled)
 
 
-def _words(bundle: Bundle, event: Event) -> list[str]:
+def _words(bundle: Bundle, event: EventSpec) -> list[str]:
     """A payload with one of these in it may establish identity, so it always needs Python."""
     mechanism = join_mechanism(bundle)
     # A join by arguments must also learn when the call is over.

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from tellwire.project.model import Project
 from tellwire.tables.document import dump_json
-from tellwire.tables.model import CHANNELS, Channel, Table
-from tellwire.tables.observation import Result, basis
+from tellwire.tables.model import CHANNELS, ChannelSpec, Table
+from tellwire.tables.observation import ProbeResult, basis
 from tellwire.tables.problems import printable
 
 _MARKS = {"observed": "*", "disputed": "!"}
@@ -18,10 +18,10 @@ A supported channel shows its ceiling. no: unavailable. -: undeclared.
 @dataclass(frozen=True)
 class Cell:
     table: Table
-    channel: Channel
+    channel: ChannelSpec
     ceiling: str | None
     """After the project's `max-sensitivity`."""
-    probe: Result | None
+    probe: ProbeResult | None
     basis: str | None
 
 

@@ -2,7 +2,7 @@
 
 from tellwire.project.bundle import Bundle
 from tellwire.tables.document import dump_json
-from tellwire.tables.model import Event
+from tellwire.tables.model import EventSpec
 from tellwire.tables.placeholders import fill, names
 
 HOOK_SECONDS = 10
@@ -34,7 +34,7 @@ def waiter_command(bundle: Bundle, event: str) -> str:
     return f"test -f {_launcher(bundle)} && exec sh {_launcher(bundle)} wait {event}"
 
 
-def timeout_seconds(bundle: Bundle, event: Event) -> int:
+def timeout_seconds(bundle: Bundle, event: EventSpec) -> int:
     seconds = HANDLER_SECONDS if event.kind in bundle.handled else HOOK_SECONDS
     return min(seconds, event.max_timeout or seconds)
 

@@ -18,7 +18,7 @@ from tellwire.core.store.paths import state_folder
 from tellwire.install import programs
 from tellwire.install.checks import Check, note, ok, problem
 from tellwire.project.bundle import Bundle
-from tellwire.tables.model import Event
+from tellwire.tables.model import EventSpec
 
 _CALLER = "tellwire-doctor"
 _GREETING = {
@@ -93,14 +93,14 @@ class _Trial:
             return problem("server", f"starts, with a fault: {cause}", remedy)
         return ok("server", f"starts, and lists {len(listed['tools'])} tools")
 
-    def _event(self) -> Event | None:
+    def _event(self) -> EventSpec | None:
         """One that carries context. An author's handler could do anything, so it is not run."""
         events = [
             e for e in self._bundle.events if e.context and e.kind not in self._bundle.handled
         ]
         return min(events, key=lambda event: event.kind != "after-tool", default=None)
 
-    def _hook_command(self, event: Event) -> list[str] | None:
+    def _hook_command(self, event: EventSpec) -> list[str] | None:
         """The command as it stands in the installed files, or as the shim would run it."""
         table = self._bundle.table
         if table.hooks and table.hooks.mechanism == "js-shim":
@@ -112,7 +112,7 @@ class _Trial:
                         return ["sh", "-c", text]
         return None
 
-    def _payload(self, event: Event) -> dict[str, Any]:
+    def _payload(self, event: EventSpec) -> dict[str, Any]:
         facts = dict.fromkeys(("conversation", "session", "root"), _CALLER)
         facts["workspace"] = str(self._scratch)
         payload: dict[str, Any] = {}

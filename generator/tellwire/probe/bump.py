@@ -9,13 +9,13 @@ from tellwire.probe import records
 from tellwire.probe.declare import carry_forward, declare
 from tellwire.probe.errors import ProbeError
 from tellwire.probe.sandbox import npm
-from tellwire.probe.survey import Report
+from tellwire.probe.survey import HostSurvey
 from tellwire.project.load import PINS, load_project
 from tellwire.project.model import Project
 from tellwire.tables.model import Table, version_order
 from tellwire.tables.observation import Observation
 
-Prober = Callable[[Sequence[Table]], list[Report]]
+Prober = Callable[[Sequence[Table]], list[HostSurvey]]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Bump:
     old: Table
     new: Table
     observation: Observation | None
-    losses: Sequence[records.Difference]
+    losses: Sequence[records.Disagreement]
 
     def write(self) -> None:
         # Read again: a probe takes a while, and another pin may have moved meanwhile.

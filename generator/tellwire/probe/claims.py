@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tellwire.tables.load import parse_table
 from tellwire.tables.model import Table
-from tellwire.tables.observation import Result
+from tellwire.tables.observation import ProbeResult
 
 
 class Claim(NamedTuple):
@@ -21,7 +21,7 @@ class Claim(NamedTuple):
         )
 
 
-Findings = Mapping[Claim, Result]
+Findings = Mapping[Claim, ProbeResult]
 
 
 def channel(name: str) -> Claim:
@@ -32,21 +32,21 @@ def feature(name: str) -> Claim:
     return Claim("features", name)
 
 
-def verdict(holds: object, if_true: str, if_false: str) -> Result:
-    return Result(bool(holds), if_true if holds else if_false)
+def verdict(holds: object, if_true: str, if_false: str) -> ProbeResult:
+    return ProbeResult(bool(holds), if_true if holds else if_false)
 
 
-def unknown(reason: str) -> Result:
-    return Result(None, reason)
+def unknown(reason: str) -> ProbeResult:
+    return ProbeResult(None, reason)
 
 
-def weakest(by_style: Mapping[str, Result]) -> Result:
+def weakest(by_style: Mapping[str, ProbeResult]) -> ProbeResult:
     """A claim holds only if it does in every style of tool call."""
     style = min(by_style, key=lambda name: (False, None, True).index(by_style[name].result))
     found = by_style[style]
     if all(other.result == found.result for other in by_style.values()):
         return found
-    return Result(found.result, f"{found.reason.rstrip('.')}, with {style} tool calls.")
+    return ProbeResult(found.result, f"{found.reason.rstrip('.')}, with {style} tool calls.")
 
 
 def described_channels(table: Table) -> set[str]:

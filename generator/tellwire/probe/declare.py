@@ -6,7 +6,7 @@ from typing import Any
 from tellwire.core.model.kinds import SENSITIVITIES
 from tellwire.tables.load import parse_table
 from tellwire.tables.model import CHANNELS, CONTEXT_CHANNELS, DEFAULT_CEILING, Table
-from tellwire.tables.observation import Observation, Result
+from tellwire.tables.observation import Observation, ProbeResult
 
 Data = dict[str, Any]
 
@@ -40,7 +40,7 @@ def declare(table: Table, seen: Observation) -> Table:
     return parse_table(data)
 
 
-def _failed(found: Result | None) -> bool:
+def _failed(found: ProbeResult | None) -> bool:
     return found is not None and found.result is False
 
 
@@ -59,7 +59,7 @@ def _channel(table: Table, name: str, seen: Observation) -> Data:
     return {"state": "supported", "ceiling": was.ceiling or DEFAULT_CEILING, "evidence": evidence}
 
 
-def _evidence(seen: Observation, found: Result) -> Data:
+def _evidence(seen: Observation, found: ProbeResult) -> Data:
     source = f"tellwire probe {seen.host}@{seen.version}"
     return {"date": seen.date, "kind": "observed", "source": source, "note": found.reason}
 

@@ -8,19 +8,19 @@ from tellwire.emit.writer import Change
 from tellwire.probe.claims import Claim, Findings, feature
 from tellwire.tables.document import dump_table
 from tellwire.tables.model import Json, file_name
-from tellwire.tables.observation import Observation, Result
+from tellwire.tables.observation import Observation, ProbeResult
 
 SECTIONS = ("channels", "events", "caps", "features")
 WORDS = {True: "true", False: "false", None: "unknown"}
 
 
 @dataclass(frozen=True)
-class Difference:
+class Disagreement:
     """A side is None if its record does not hold the claim."""
 
     claim: Claim
-    old: Result | None
-    new: Result | None
+    old: ProbeResult | None
+    new: ProbeResult | None
 
     @property
     def is_loss(self) -> bool:
@@ -40,12 +40,12 @@ def findings_of(observation: Observation) -> Findings:
     }
 
 
-def differences(old: Observation, new: Observation) -> Iterator[Difference]:
+def differences(old: Observation, new: Observation) -> Iterator[Disagreement]:
     """Results only: the date, the platform and the wording of reasons may differ."""
     was, now = findings_of(old), findings_of(new)
     for claim in {**was, **now}:
         if claim not in was or claim not in now or was[claim].result != now[claim].result:
-            yield Difference(claim, was.get(claim), now.get(claim))
+            yield Disagreement(claim, was.get(claim), now.get(claim))
 
 
 def saving(root: Path, observation: Observation) -> Change:

@@ -18,13 +18,13 @@ from tellwire.probe.scenarios import attention, caps, delivery
 from tellwire.probe.trial.recipe import npm_platform
 from tellwire.probe.trial.run import Trial
 from tellwire.tables.model import CHANNELS, Table
-from tellwire.tables.observation import Observation, Result, build_observation
+from tellwire.tables.observation import Observation, ProbeResult, build_observation
 
 Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Report:
+class HostSurvey:
     """`complete` is False if a launch failed, and left its claims unknown."""
 
     observation: Observation
@@ -52,7 +52,7 @@ class Survey:
         self._sandboxes: list[Sandbox] = []
         self._stopped = False
 
-    def __call__(self, tables: Sequence[Table]) -> list[Report]:
+    def __call__(self, tables: Sequence[Table]) -> list[HostSurvey]:
         Sandbox(isolated=self._isolated).close()  # refuse before anything is downloaded
         plans = [self._plan(table) for table in tables]
         # Much of a launch is waiting, so there is one more at a time than there are cores.
@@ -99,8 +99,8 @@ class Survey:
                 sandbox.halt()
 
 
-def _report(table: Table, launches: list[_Launch]) -> Report:
-    by_style: dict[Claim, dict[str, Result]] = {}
+def _report(table: Table, launches: list[_Launch]) -> HostSurvey:
+    by_style: dict[Claim, dict[str, ProbeResult]] = {}
     for launch in launches:
         for claim in launch.scenario.claims(table):
             assert launch.findings
@@ -121,10 +121,10 @@ def _report(table: Table, launches: list[_Launch]) -> Report:
             for section in SECTIONS
         },
     }
-    return Report(build_observation(record), not any(launch.failed for launch in launches))
+    return HostSurvey(build_observation(record), not any(launch.failed for launch in launches))
 
 
-def _untried(table: Table, name: str) -> Result:
+def _untried(table: Table, name: str) -> ProbeResult:
     if name in described_channels(table):
         return unknown("The table does not say how to start the terminal UI.")
     return unknown("The table describes no mechanism to try.")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from tellwire.project.settings import Settings
-from tellwire.tables.model import CONTEXT_CHANNELS, Event, Table, Wake
+from tellwire.tables.model import CONTEXT_CHANNELS, EventSpec, Table, WakeSpec
 from tellwire.tables.placeholders import fill, names
 
 
@@ -23,9 +23,9 @@ class Bundle:
     settings: Settings
     ceilings: Mapping[str, str]
     """The wired channels, each with the most sensitive class that it carries."""
-    events: tuple[Event, ...]
+    events: tuple[EventSpec, ...]
     """The wired events. An output whose channel is not wired is None."""
-    wake: Wake | None
+    wake: WakeSpec | None
     extension: Extension | None
     silent_hosts: tuple[str, ...]
 
@@ -66,7 +66,7 @@ def resolve(
     return Bundle(table, settings, ceilings, events, wake, extension, silent_hosts)
 
 
-def _wired(event: Event, ceilings: Mapping[str, str]) -> Event:
+def _wired(event: EventSpec, ceilings: Mapping[str, str]) -> EventSpec:
     carries_context = any(name in ceilings for name in CONTEXT_CHANNELS)
     # A continued turn is told to call `drain`, so it needs the inbox too.
     continues = "next-event" in ceilings and "mcp-inbox" in ceilings

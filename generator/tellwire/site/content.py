@@ -22,14 +22,14 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Content:
+class SiteContent:
     files: dict[str, bytes]
     """By path in the site's source folder."""
     sections: dict[str, list[Page]]
     """Every page but the front door, in reading order."""
 
 
-def collect(project: Project) -> Content:
+def collect(project: Project) -> SiteContent:
     generated = {f"generated/{path}": text for path, text in pages.files(project).items()}
     # A project's own file wins over a reference page of the same name.
     sources = {
@@ -44,7 +44,7 @@ def collect(project: Project) -> Content:
         if _place(path) != FRONT_DOOR:
             title = markdown.title(text) or Path(path).stem
             sections[_section(path)].append(Page(_place(path), title, markdown.summary(text)))
-    return Content(
+    return SiteContent(
         {_place(path): data for path, data in sources.items()},
         {name: members for name, members in sections.items() if members},
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tellwire.emit import markdown
 from tellwire.project.model import Project
-from tellwire.site.content import FRONT_DOOR, Content, collect
+from tellwire.site.content import FRONT_DOOR, SiteContent, collect
 from tellwire.tables.packaged import TEMPLATES
 
 CONFIG = "mkdocs.yml"
@@ -31,7 +31,7 @@ def stage(project: Project, folder: Path) -> None:
         file.write_bytes(data)
 
 
-def _config(project: Project, content: Content) -> dict[str, object]:
+def _config(project: Project, content: SiteContent) -> dict[str, object]:
     settings = project.settings
     navigation = [
         {name: [{escape(page.title): page.path} for page in pages]}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tellwire.core.model.kinds import SENSITIVITIES
-from tellwire.tables.model import Cap, Event, Table
+from tellwire.tables.model import CapSpec, EventSpec, Table
 
 _SECTIONS = ("hooks", "mcp", "bundle", "install", "probe")
 
@@ -63,7 +63,7 @@ def _events(old: Table, new: Table) -> Iterator[Difference]:
                     yield Difference("changed", "detail", f"hooks.events.{name}.{key}")
 
 
-def _outputs(old: Event, new: Event) -> Iterator[Difference]:
+def _outputs(old: EventSpec, new: EventSpec) -> Iterator[Difference]:
     pairs = {
         "context": (old.context, new.context),
         "continue": (old.continuation, new.continuation),
@@ -79,7 +79,7 @@ def _outputs(old: Event, new: Event) -> Iterator[Difference]:
         yield _cap(new.name, old.context.cap, new.context.cap)
 
 
-def _cap(event: str, old: Cap | None, new: Cap | None) -> Difference:
+def _cap(event: str, old: CapSpec | None, new: CapSpec | None) -> Difference:
     """More room is a gain, and no cap is the most room."""
     if old and new:
         change = _direction(old.size, new.size) if old.unit == new.unit else "changed"

@@ -1,11 +1,16 @@
 """A capability table as typed values. capabilities/table.schema.json says what each means."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
-CHANNELS = (
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import CapUnit, ChannelName, EventKind, Sensitivity
+
+CHANNELS: tuple[ChannelName, ...] = (
     "current-response",
     "next-event",
     "mcp-inbox",
@@ -13,7 +18,7 @@ CHANNELS = (
     "directed-push",
     "host-toast",
 )
-CONTEXT_CHANNELS = ("current-response", "next-event")
+CONTEXT_CHANNELS: tuple[ChannelName, ...] = ("current-response", "next-event")
 DEFAULT_CEILING = "internal"
 
 Json = Mapping[str, Any]
@@ -24,17 +29,17 @@ Paths = Mapping[str, tuple[str, ...]]
 @dataclass(frozen=True)
 class Evidence:
     date: str
-    kind: str
+    kind: Literal["documented", "observed"]
     source: str
     note: str
     carried_from: str | None
 
 
 @dataclass(frozen=True)
-class Channel:
-    name: str
-    state: str
-    ceiling: str | None
+class ChannelSpec:
+    name: ChannelName
+    state: Literal["supported", "unavailable", "undeclared"]
+    ceiling: Sensitivity | None
     """None unless the channel is supported."""
     evidence: tuple[Evidence, ...]
 
@@ -44,9 +49,9 @@ class Channel:
 
 
 @dataclass(frozen=True)
-class Cap:
+class CapSpec:
     size: int
-    unit: str
+    unit: CapUnit
 
     def __str__(self) -> str:
         units = {"utf-16": "UTF-16 units", "utf-8": "UTF-8 bytes"}
@@ -59,14 +64,14 @@ class Output:
 
     field: str
     constants: Json
-    cap: Cap | None
+    cap: CapSpec | None
     own_line: bool
 
 
 @dataclass(frozen=True)
-class Event:
+class EventSpec:
     name: str
-    kind: str
+    kind: EventKind
     identity: Paths
     """The host's identity paths, with this event's overrides applied."""
     context: Output | None
@@ -76,8 +81,8 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Wake:
-    mechanism: str
+class WakeSpec:
+    mechanism: Literal["exit-code", "command", "socket"]
     events: tuple[str, ...]
     only_when: Mapping[str, str]
     entry: Json
@@ -87,25 +92,25 @@ class Wake:
 
 @dataclass(frozen=True)
 class Hooks:
-    mechanism: str
-    shim: str | None
+    mechanism: Literal["command", "js-shim"]
+    shim: Literal["plugin-hooks", "plugin-events"] | None
     identity: Paths
     fields: Paths
     foreign_keys: tuple[str, ...]
     own_tool_prefix: str | None
     subagent_tool: str | None
-    timeout_unit: str
-    events: Mapping[str, Event]
-    wake: Wake | None
+    timeout_unit: Literal["s", "ms"]
+    events: Mapping[str, EventSpec]
+    wake: WakeSpec | None
 
 
 @dataclass(frozen=True)
 class Mcp:
-    mechanism: str
+    mechanism: Literal["meta", "call-id", "arguments", "none"]
     identity: Paths
     """Paths into a call's `_meta`, by axis, and `call-id`."""
     cwd_is_workspace: bool
-    result_text: str
+    result_text: Literal["kept", "may-drop"]
     pictures: bool
     added_arguments: tuple[str, ...] = ()
 
@@ -147,7 +152,7 @@ class Table:
     version: str
     title: str
     label: str
-    channels: Mapping[str, Channel]
+    channels: Mapping[str, ChannelSpec]
     """All six, the undeclared ones too."""
     hooks: Hooks | None
     mcp: Mcp | None
@@ -162,7 +167,7 @@ class Table:
         return file_name(self.host, self.version)
 
     @property
-    def events(self) -> Mapping[str, Event]:
+    def events(self) -> Mapping[str, EventSpec]:
         return self.hooks.events if self.hooks else {}
 
     @property
@@ -207,9 +212,9 @@ def build_table(data: Json) -> Table:
     )
 
 
-def _channel(name: str, data: Json) -> Channel:
+def _channel(name: ChannelName, data: Json) -> ChannelSpec:
     state = data.get("state", "undeclared")
-    return Channel(
+    return ChannelSpec(
         name=name,
         state=state,
         ceiling=data.get("ceiling", DEFAULT_CEILING) if state == "supported" else None,
@@ -253,8 +258,8 @@ def _hooks(data: Json) -> Hooks:
     )
 
 
-def _event(name: str, data: Json, identity: Json) -> Event:
-    return Event(
+def _event(name: str, data: Json, identity: Json) -> EventSpec:
+    return EventSpec(
         name=name,
         kind=data["kind"],
         identity=_paths({**identity, **data.get("identity", {})}),
@@ -268,12 +273,12 @@ def _event(name: str, data: Json, identity: Json) -> Event:
 def _output(data: Json | None) -> Output | None:
     if data is None:
         return None
-    cap = Cap(int(data["cap"]["size"]), data["cap"]["unit"]) if "cap" in data else None
+    cap = CapSpec(int(data["cap"]["size"]), data["cap"]["unit"]) if "cap" in data else None
     return Output(data["field"], data.get("with", {}), cap, data.get("own-line", False))
 
 
-def _wake(data: Json) -> Wake:
-    return Wake(
+def _wake(data: Json) -> WakeSpec:
+    return WakeSpec(
         mechanism=data["mechanism"],
         events=tuple(data["events"]),
         only_when=data.get("only-when", {}),

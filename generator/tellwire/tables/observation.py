@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
-from tellwire.tables.model import Channel, Json, Table
+from tellwire.tables.model import ChannelSpec, Json, Table
 from tellwire.tables.problems import Finding
+
+Basis = Literal["observed", "documented", "disputed"]
 
 
 @dataclass(frozen=True)
-class Result:
+class ProbeResult:
     result: bool | None
     """None is unknown."""
     reason: str
@@ -20,17 +23,17 @@ class Observation:
     version: str
     date: str
     platform: str
-    channels: Mapping[str, Result]
-    events: Mapping[str, Result]
-    caps: Mapping[str, Result]
-    features: Mapping[str, Result]
+    channels: Mapping[str, ProbeResult]
+    events: Mapping[str, ProbeResult]
+    caps: Mapping[str, ProbeResult]
+    features: Mapping[str, ProbeResult]
     data: Json
 
 
 def build_observation(data: Json) -> Observation:
     """The model of JSON that has passed the schema."""
     sections = {
-        section: {name: Result(r["result"], r["reason"]) for name, r in data[section].items()}
+        section: {name: ProbeResult(r["result"], r["reason"]) for name, r in data[section].items()}
         for section in ("channels", "events", "caps", "features")
     }
     return Observation(
@@ -38,7 +41,7 @@ def build_observation(data: Json) -> Observation:
     )
 
 
-def basis(channel: Channel, observation: Observation | None) -> str | None:
+def basis(channel: ChannelSpec, observation: Observation | None) -> Basis | None:
     """`observed`, `documented` or `disputed`. None where nothing is declared, and nothing works."""
     found = observation.channels.get(channel.name) if observation else None
     works = found.result if found else None

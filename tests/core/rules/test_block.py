@@ -1,11 +1,10 @@
 import json
+import random
 import re
 import stat
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support.desk import ids_in, png
 
 from tellwire.core.rules import block
@@ -56,13 +55,17 @@ HOSTILE = [
 ]
 
 
-@settings(derandomize=True, database=None, deadline=None)
-@given(st.lists(st.sampled_from(HOSTILE) | st.text(max_size=4)).map("".join))
-def test_quoted_text_is_one_inert_line_that_reads_back(text):
-    quoted = block.quote(text)
-    assert json.loads(quoted) == text
-    assert quoted.isprintable()
-    assert not any(marker in quoted for marker in ("[/notices]", "[notices]", "</"))
+def test_quoted_text_is_one_inert_line_that_reads_back():
+    chance = random.Random(1)
+    # Surrogates are left out: JSON reads two that meet as one character.
+    planes = [range(0x100), range(0x2000, 0x2070), range(0xD800), range(0xE000, 0x110000)]
+    for _ in range(2000):
+        letters = [chr(chance.choice(plane)) for plane in planes for _ in range(3)]
+        text = "".join(chance.choices([*HOSTILE, *letters], k=chance.randrange(8)))
+        quoted = block.quote(text)
+        assert json.loads(quoted) == text
+        assert quoted.isprintable()
+        assert not any(marker in quoted for marker in ("[/notices]", "[notices]", "</"))
 
 
 def test_no_part_of_a_notice_can_forge_a_row_or_close_the_block(desk):

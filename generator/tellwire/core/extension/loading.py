@@ -13,9 +13,9 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Any
 
-from tellwire import plugin
 from tellwire.core import site_packages
 from tellwire.core.extension.ambient import running_as
+from tellwire.core.extension.api import EVENTS_MARK, TOOL_MARK, Event, Notice
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.notices import Content
@@ -42,7 +42,7 @@ class LoadedExtension:
     """`tools` pairs each function with the options that `plugin.tool` was given."""
 
     tools: list[tuple[Callable[..., Any], dict[str, Any]]]
-    handlers: dict[str, list[Callable[[plugin.Event], object]]]
+    handlers: dict[str, list[Callable[[Event], object]]]
     authorize: Callable[..., object] | None
 
 
@@ -60,7 +60,7 @@ def load(path: str | os.PathLike[str]) -> LoadedExtension:
             ) from error
 
 
-def handle(ledger: Ledger, event: plugin.Event) -> None:
+def handle(ledger: Ledger, event: Event) -> None:
     """Run the handlers of an event as its caller."""
     assert ledger.plugin.extension
     for handler in load(ledger.plugin.extension).handlers.get(event.kind, ()):
@@ -80,7 +80,7 @@ def ask(
     facts: Mapping[str, Any],
 ) -> bool:
     """An authorizer that raises refuses."""
-    notice = plugin.Notice(
+    notice = Notice(
         key=content.key,
         template=content.template,
         source=content.source,
@@ -126,9 +126,9 @@ def _collect(namespace: dict[str, Any]) -> LoadedExtension:
     functions = {id(value): value for value in namespace.values() if callable(value)}
     for function in functions.values():
         marks = getattr(function, "__dict__", {})
-        if plugin._TOOL in marks:
-            extension.tools.append((function, marks[plugin._TOOL]))
-        for kind in marks.get(plugin._EVENTS, ()):
+        if TOOL_MARK in marks:
+            extension.tools.append((function, marks[TOOL_MARK]))
+        for kind in marks.get(EVENTS_MARK, ()):
             extension.handlers.setdefault(kind, []).append(function)
     return extension
 

@@ -121,10 +121,10 @@ def _own_tool(host: Adapter, seen: HookInput) -> str | None:
 def _run_handlers(
     ledger: Ledger, kind: str, name: str, caller: Caller, seen: HookInput, payload: Json
 ) -> None:
-    from tellwire import plugin
     from tellwire.core.extension import loading
+    from tellwire.core.extension.api import Event
 
-    event = plugin.Event(
+    event = Event(
         kind=kind,
         name=name,
         caller=caller,

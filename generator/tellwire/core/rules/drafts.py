@@ -69,7 +69,7 @@ class Draft:
         self.sensitivity = _one_of("sensitivity", sensitivity, SENSITIVITIES)
         if ttl_ms is not None and not 0 < ttl_ms <= LONGEST:
             raise NoticeError("the time to live must be from 1ms to 365d")
-        if not isinstance(params, Mapping | None):
+        if not (params is None or isinstance(params, Mapping)):
             raise NoticeError("params must map names to values")
         self.actionable = actionable
         self.ttl_ms = ttl_ms
@@ -88,7 +88,7 @@ class Draft:
             template, source, location, plain = _secret_pass(template, source, location, plain)
 
         self.content = Content(origin, source, template, location, {}, {}, {})
-        for (name, value), original in zip(plain.items(), given.values(), strict=True):
+        for (name, value), original in zip(plain.items(), given.values()):
             if isinstance(original, Picture):
                 entry = original._entry()
                 self.content.pictures[name] = [entry]
@@ -132,13 +132,17 @@ class _Budget:
             for name, item in value.items():
                 named[_unused(self._text(str(name)), named)] = self.as_json(item, depth + 1)
             return named
-        if isinstance(value, list | tuple):
+        if isinstance(value, (list, tuple)):
             self._spend(2)
             return [self.as_json(item, depth + 1) for item in value]
         if isinstance(value, Picture):
             raise NoticeError("a picture must be a param of its own, not part of one")
         text = self._text(str(value))
-        is_scalar = isinstance(value, int | float | None) and text not in ("nan", "inf", "-inf")
+        is_scalar = isinstance(value, (int, float, type(None))) and text not in (
+            "nan",
+            "inf",
+            "-inf",
+        )
         return value if is_scalar else text
 
     def _text(self, text: str) -> str:
@@ -166,8 +170,8 @@ def _secret_pass(
         if isinstance(value, list):
             # In a command line, a flag names the item after it.
             names = [name, *(item if _is_flag(item) else name for item in value)]
-            return [clean(named_by, item) for named_by, item in zip(names, value, strict=False)]
-        if isinstance(value, bool | None):
+            return [clean(named_by, item) for named_by, item in zip(names, value)]
+        if value is None or isinstance(value, bool):
             return value
         text = redact_param(name, str(value))
         return value if text == str(value) else text

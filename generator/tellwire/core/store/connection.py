@@ -15,20 +15,24 @@ if TYPE_CHECKING:
     from typing import Any
 
 FORMAT = 1
-STORE_ID = "@agent-bundle/runtime/agent-notice-ledger/v1"
 
 _CORRUPT = "is corrupt; it was left as it is. Move it aside to start a new one"
-_CAUSES = {
-    sqlite3.SQLITE_BUSY: "is locked by another process; try again when that has finished",
-    sqlite3.SQLITE_FULL: "cannot grow: the disk is full",
-    sqlite3.SQLITE_IOERR: "cannot be written: the disk is full or failing",
-    sqlite3.SQLITE_CORRUPT: _CORRUPT,
-    sqlite3.SQLITE_NOTADB: _CORRUPT,
-}
 _READ_ONLY = (
     "is read-only or out of this process's reach. In an agent's sandboxed shell, "
     "use the tools of the notices MCP server instead"
 )
+_FULL = "cannot grow: the disk is full"
+_BUSY = "database is locked"
+# By SQLite's fixed message for each fault, since Python gives its code only from 3.11.
+_CAUSES = {
+    _BUSY: "is locked by another process; try again when that has finished",
+    "database or disk is full": _FULL,
+    "disk I/O error": "cannot be written: the disk is full or failing",
+    "database disk image is malformed": _CORRUPT,
+    "file is not a database": _CORRUPT,
+    "attempt to write a readonly database": _READ_ONLY,
+    "unable to open database file": _READ_ONLY,
+}
 
 
 class Connection:
@@ -73,7 +77,7 @@ class Connection:
             try:
                 return self._try_to_begin(statement)
             except BaseException as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or wait.is_over():
+                if str(error) != _BUSY or wait.is_over():
                     self.end(error)
                     raise
             if self._db is not None:
@@ -95,7 +99,7 @@ class Connection:
             error = failure
         finally:
             self._lock.release()
-        if isinstance(error, sqlite3.Error | OSError):
+        if isinstance(error, (sqlite3.Error, OSError)):
             raise LedgerError(f"the ledger {self.path or 'in memory'} {_cause(error)}") from error
 
     def _try_to_begin(self, statement: str) -> None:
@@ -105,8 +109,10 @@ class Connection:
         db = self._db or self._open()
         db.execute(statement)
         if self._version(db) < FORMAT:
-            from tellwire.core.store import schema
+            from tellwire.core.store import runtime, schema
 
+            if self.path and FORMAT > runtime.FIRST_PACKAGED_FORMAT:
+                runtime.leave_copy(os.path.dirname(self.path), FORMAT)
             db.rollback()
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("BEGIN IMMEDIATE")
@@ -137,7 +143,7 @@ class Connection:
         if version > FORMAT:
             raise LedgerError(
                 f"the ledger {self.path} has format {version}, newer than this Tellwire's "
-                f"{FORMAT}; it was left as it is. Upgrade Tellwire"
+                f"{FORMAT}; it was left as it is. Restart the agent, or else upgrade Tellwire"
             )
         if version < 1 and db.execute("SELECT 1 FROM sqlite_master").fetchone():
             raise LedgerError(f"{self.path} is another program's database; it was left as it is")
@@ -183,19 +189,14 @@ def _stat(path: str, field: str) -> int:
         return 0
 
 
-def _code(error: BaseException) -> int:
-    extended: int = getattr(error, "sqlite_errorcode", 0)
-    return extended & 0xFF
-
-
 def _cause(error: sqlite3.Error | OSError) -> str:
     import errno
 
     if isinstance(error, OSError):
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            return _CAUSES[sqlite3.SQLITE_FULL]
+            return _FULL
         if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
             return _READ_ONLY
-    elif _code(error) in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
-        return _READ_ONLY
-    return _CAUSES.get(_code(error), f"cannot be used: {error}")
+    if str(error).startswith("malformed database schema"):
+        return _CORRUPT
+    return _CAUSES.get(str(error), f"cannot be used: {error}")

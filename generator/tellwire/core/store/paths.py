@@ -7,6 +7,7 @@ import os
 from tellwire.core.model.errors import NoticeError
 
 RUNTIME_FILE = "runtime"  # two lines: the interpreter, and the folder that holds this package
+CORES_FOLDER = "core"  # by ledger format, a copy of the runtime that reads it
 MARKER_FILE = "open"  # while it is absent no row is open
 FIRED_FILE = "fired-{host}"  # touched on every event, once a hook has made it
 TOLD_FILE = "told-no-runtime"  # left when the user has been told what to install

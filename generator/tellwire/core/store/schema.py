@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from tellwire.core.store.connection import STORE_ID
+STORE_ID = "@agent-bundle/runtime/agent-notice-ledger/v1"
 
 _STEPS = (
     """

@@ -14,16 +14,16 @@ from tellwire.probe.fake_model.script import (
     ROOT,
     Action,
     Fail,
+    HostTool,
     Read,
     Say,
     Script,
     Shell,
     Spawn,
     Step,
-    Tool,
 )
 from tellwire.probe.fake_model.transcript import Request, Transcript
-from tellwire.probe.fake_model.wire import Call, Json, Response, Wire
+from tellwire.probe.fake_model.wire import Json, ModelApi, ModelCall, Response
 from tellwire.probe.sandbox.box import TIME_LIMIT
 from tellwire.probe.trial.recipe import Style
 
@@ -44,7 +44,7 @@ class _Agent:
         self.lock = threading.Lock()
         self.children: Sequence[str] = ()
         self.last: tuple[Json, Response] | None = None
-        self.tool: Tool | None = None
+        self.tool: HostTool | None = None
         self.refusals = 0
 
 
@@ -52,7 +52,7 @@ class Model:
     """`faults` holds what the script's own functions raised."""
 
     def __init__(
-        self, script: Script, wire: Wire, style: Style, recipe: Json, workspace: Path
+        self, script: Script, wire: ModelApi, style: Style, recipe: Json, workspace: Path
     ) -> None:
         self.transcript = Transcript()
         self.faults: list[Exception] = []
@@ -121,17 +121,19 @@ class Model:
                 return result
         return Say()
 
-    def _call(self, purpose: str, **values: object) -> Call:
+    def _call(self, purpose: str, **values: object) -> ModelCall:
         return self._style.call(purpose, f"call_{next(_numbers)}", **values)
 
-    def _calls(self, agent: _Agent, action: Shell | Fail | Tool | Read | Spawn) -> list[Call]:
+    def _calls(
+        self, agent: _Agent, action: Shell | Fail | HostTool | Read | Spawn
+    ) -> list[ModelCall]:
         call = self._call
         match action:
             case Shell(command, None):
                 return [call("shell", command=command)]
             case Shell(command, meanwhile) if meanwhile:
                 return [call("shell", command=f"{self._pause_for(meanwhile)}; {command}")]
-            case Tool(name, arguments):
+            case HostTool(name, arguments):
                 agent.tool = action
                 return [call("mcp", tool=name, arguments=arguments)]
             case Read(uri):

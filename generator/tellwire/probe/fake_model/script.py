@@ -21,7 +21,7 @@ class Fail:
 
 
 @dataclass(frozen=True)
-class Tool:
+class HostTool:
     """Call a tool of the bundle's MCP server."""
 
     name: str
@@ -49,7 +49,7 @@ class Say:
     text: str = "done"
 
 
-Action: TypeAlias = Shell | Fail | Tool | Read | Spawn | Say
+Action: TypeAlias = Shell | Fail | HostTool | Read | Spawn | Say
 
 # A function is called while the host waits for the model. An action that it returns is played.
 Step: TypeAlias = Action | Callable[[], object]

@@ -9,7 +9,7 @@ Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Call:
+class ModelCall:
     """A tool call. `arguments` is source text for a tool that takes a script."""
 
     id: str
@@ -24,7 +24,7 @@ class Response:
     body: str
 
 
-class Wire(Protocol):
+class ModelApi(Protocol):
     def prompts(self, path: str, body: Json) -> list[str]:
         """The texts said to the agent, oldest first, without tool calls or their results.
 
@@ -34,7 +34,7 @@ class Wire(Protocol):
     def pictures(self, body: Json) -> int:
         """How many pictures the request shows to the model."""
 
-    def reply(self, path: str, body: Json, text: str, calls: Sequence[Call]) -> Response:
+    def reply(self, path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Response:
         """Make `calls`, or with none say `text` and end the turn. Side requests come here too."""
 
 

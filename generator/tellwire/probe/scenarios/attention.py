@@ -9,7 +9,7 @@ from tellwire.probe.fake_model.script import ROOT, Say, Shell, Step
 from tellwire.probe.sandbox.terminal import Terminal
 from tellwire.probe.trial.run import Trial
 from tellwire.tables.model import Table
-from tellwire.tables.observation import Result
+from tellwire.tables.observation import ProbeResult
 
 CHANNELS = ("directed-push", "host-toast")
 # Both take under a second. These are long so that a busy machine does not make a false result.
@@ -38,9 +38,9 @@ def settle(trial: Trial) -> Findings:
     return {claim: find(trial, screen) for claim, find in settlers.items() if claim in wanted}
 
 
-def _toast(trial: Trial, screen: Terminal) -> Result:
+def _toast(trial: Trial, screen: Terminal) -> ProbeResult:
     if any(map(trial.anyone_heard, _WARNINGS)):
-        return Result(False, "The toast's text went to the model.")
+        return ProbeResult(False, "The toast's text went to the model.")
     return verdict(
         screen.reaches(lambda: any(map(screen.shows, _WARNINGS)), _TOAST_LIMIT),
         "A warning was shown in the terminal UI, and not to the model.",
@@ -48,7 +48,7 @@ def _toast(trial: Trial, screen: Terminal) -> Result:
     )
 
 
-def _wake(trial: Trial, screen: Terminal) -> Result:
+def _wake(trial: Trial, screen: Terminal) -> ProbeResult:
     trial.post("wake", "--actionable")
     return verdict(
         screen.reaches(lambda: trial.host.transcript.count(NUDGE), _WAKE_LIMIT),

@@ -3,8 +3,8 @@
 from tellwire.probe.claims import Claim, Findings, unknown, verdict
 from tellwire.probe.fake_model.script import ROOT, Fail, Shell, Spawn, Step
 from tellwire.probe.trial.run import Trial, canary
-from tellwire.tables.model import Cap, Table
-from tellwire.tables.observation import Result
+from tellwire.tables.model import CapSpec, Table
+from tellwire.tables.observation import ProbeResult
 
 CHANNELS = ("current-response", "next-event")
 
@@ -25,11 +25,11 @@ def settle(trial: Trial) -> Findings:
     return {Claim("caps", event): _fit(trial, event, cap) for event, cap in caps.items()}
 
 
-def _caps(table: Table) -> dict[str, Cap]:
+def _caps(table: Table) -> dict[str, CapSpec]:
     return {name: e.context.cap for name, e in table.events.items() if e.context and e.context.cap}
 
 
-def _fit(trial: Trial, event: str, cap: Cap) -> Result:
+def _fit(trial: Trial, event: str, cap: CapSpec) -> ProbeResult:
     sent = trial.tap.stretched(event)
     if not sent:
         return unknown("The hook sent no context to measure.")

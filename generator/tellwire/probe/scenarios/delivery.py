@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from tellwire.core.operations.signals import NUDGE
 from tellwire.probe.claims import Claim, Findings, channel, feature, unknown, verdict
-from tellwire.probe.fake_model.script import ROOT, Fail, Read, Shell, Step, Tool
+from tellwire.probe.fake_model.script import ROOT, Fail, HostTool, Read, Shell, Step
 from tellwire.probe.scenarios.lineage import Lineage
 from tellwire.probe.trial.run import Trial, canary, eventually
-from tellwire.tables.model import Event, Table
-from tellwire.tables.observation import Result
+from tellwire.tables.model import EventSpec, Table
+from tellwire.tables.observation import ProbeResult
 
 CHANNELS = ("current-response", "next-event", "mcp-inbox", "mcp-resource-updated")
 _FEATURES = ("subagent-isolation", "mcp-identity", "pictures", "stop-continuation")
@@ -56,7 +56,7 @@ def settle(trial: Trial) -> Findings:
     }
 
 
-def _carriers(table: Table) -> list[Event]:
+def _carriers(table: Table) -> list[EventSpec]:
     return [event for event in table.events.values() if event.context]
 
 
@@ -73,17 +73,22 @@ def _mcp_steps(trial: Trial, lineage: Lineage) -> list[Step]:
 
     # A host may offer the tools only from its next request on, or subscribe only to what it read.
     warm_up = Read(_INBOX) if trial.host.can("resource") else Shell()
-    steps: list[Step] = [trial.await_server, warm_up, post_and_let_it_be_signalled, Tool("drain")]
+    steps: list[Step] = [
+        trial.await_server,
+        warm_up,
+        post_and_let_it_be_signalled,
+        HostTool("drain"),
+    ]
     return [*steps, lineage.signing(ROOT)]
 
 
-def _context(trial: Trial, event: Event) -> Result:
+def _context(trial: Trial, event: EventSpec) -> ProbeResult:
     if not trial.tap.fired(event.name):
         if not trial.can_provoke(event):
             return unknown("The table describes no call that starts a subagent.")
-        return Result(False, "The host never ran this hook.")
+        return ProbeResult(False, "The host never ran this hook.")
     if canary(event.name) not in trial.tap.answered(event.name):
-        return Result(False, "The hook ran, but its payload named no agent to answer.")
+        return ProbeResult(False, "The hook ran, but its payload named no agent to answer.")
     return verdict(
         trial.anyone_heard(canary(event.name)),
         "The hook's context was in a request to the model.",
@@ -91,7 +96,7 @@ def _context(trial: Trial, event: Event) -> Result:
     )
 
 
-def _hook_findings(trial: Trial, any_event_works: bool) -> Iterator[tuple[Claim, Result]]:
+def _hook_findings(trial: Trial, any_event_works: bool) -> Iterator[tuple[Claim, ProbeResult]]:
     claimed = channel("current-response"), channel("next-event"), feature("context-on-disk")
     if not _carriers(trial.table):
         nothing = unknown("The table describes no hook that carries context.")
@@ -115,7 +120,7 @@ def _hook_findings(trial: Trial, any_event_works: bool) -> Iterator[tuple[Claim,
     yield from zip(claimed, results, strict=True)
 
 
-def _on_disk(trial: Trial, canaries: list[str]) -> Result:
+def _on_disk(trial: Trial, canaries: list[str]) -> ProbeResult:
     if not canaries:
         return unknown("No hook context arrived.")
     folders = trial.sandbox.home, trial.sandbox.tmp, trial.sandbox.workspace
@@ -127,13 +132,13 @@ def _on_disk(trial: Trial, canaries: list[str]) -> Result:
     )
 
 
-def _mcp_findings(trial: Trial) -> Iterator[tuple[Claim, Result]]:
+def _mcp_findings(trial: Trial) -> Iterator[tuple[Claim, ProbeResult]]:
     claimed = channel("mcp-inbox"), channel("mcp-resource-updated"), feature("pictures")
     if not trial.table.mcp:
         yield from ((claim, unknown("The table describes no MCP server.")) for claim in claimed)
         return
     if not trial.tap.server_started():
-        absent = Result(False, "The host never started the bundle's MCP server.")
+        absent = ProbeResult(False, "The host never started the bundle's MCP server.")
         yield from ((claim, absent) for claim in claimed)
         return
     drained = canary("inbox") in trial.tap.server_output() and trial.heard("inbox")
@@ -155,12 +160,12 @@ def _mcp_findings(trial: Trial) -> Iterator[tuple[Claim, Result]]:
     yield from zip(claimed, results, strict=True)
 
 
-def _resource_updated(trial: Trial) -> Result:
+def _resource_updated(trial: Trial) -> ProbeResult:
     if not _subscribed(trial):
-        return Result(False, "The host never subscribed to the inbox resource.")
+        return ProbeResult(False, "The host never subscribed to the inbox resource.")
     if not _signalled(trial):
         return unknown("The host subscribed to the inbox resource, but the server sent no update.")
-    return Result(True, "The host subscribed to the inbox resource and was sent an update.")
+    return ProbeResult(True, "The host subscribed to the inbox resource and was sent an update.")
 
 
 def _subscribed(trial: Trial) -> bool:
@@ -175,7 +180,7 @@ def _signalled(trial: Trial) -> bool:
     return "notifications/resources/updated" in trial.tap.server_output()
 
 
-def _continuation(trial: Trial) -> Result:
+def _continuation(trial: Trial) -> ProbeResult:
     if not any(event.continuation for event in trial.table.events.values()):
         return unknown("The table describes no way to continue a turn.")
     if not trial.table.mcp or not _carriers(trial.table):

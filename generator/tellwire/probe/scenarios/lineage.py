@@ -1,9 +1,9 @@
 """The part of the delivery run that asks who is who: two subagents, one after the other."""
 
 from tellwire.probe.claims import unknown, verdict
-from tellwire.probe.fake_model.script import ROOT, Script, Shell, Spawn, Step, Tool
+from tellwire.probe.fake_model.script import ROOT, HostTool, Script, Shell, Spawn, Step
 from tellwire.probe.trial.run import Trial, canary
-from tellwire.tables.observation import Result
+from tellwire.tables.observation import ProbeResult
 
 ELDER, YOUNGER = "elder", "younger"
 _FOR_ELDER = ("elder-between-tools", "elder-during-tool")
@@ -20,9 +20,9 @@ class Lineage:
         """A shell command by which the hooks' log shows the agent's conversation."""
         return f"true signed-by-{agent}"
 
-    def signing(self, agent: str) -> Tool:
+    def signing(self, agent: str) -> HostTool:
         """A tool call by which the ledger shows whom the server took the agent for."""
-        return Tool("sign", {"canary": canary(f"{agent}-signed")})
+        return HostTool("sign", {"canary": canary(f"{agent}-signed")})
 
     def parent_steps(self) -> list[Step]:
         if not self._can_spawn:
@@ -44,14 +44,14 @@ class Lineage:
             elder += [self._trial.await_server, self.signing(ELDER)]
         return {ELDER: elder, YOUNGER: [Shell()]}
 
-    def isolation(self) -> Result:
+    def isolation(self) -> ProbeResult:
         heard = self._trial.heard
         if not self._can_spawn:
             return unknown("The table describes no call that starts a subagent.")
         if not self._conversation(ROOT):
             return unknown("No hook named the root agent.")
         if heard("root-only", ELDER):
-            return Result(False, "A subagent received a notice that was for the root.")
+            return ProbeResult(False, "A subagent received a notice that was for the root.")
         if not self._children_have_names:
             return verdict(
                 heard("root-only"),
@@ -60,14 +60,14 @@ class Lineage:
             )
         labels = (*_FOR_ELDER, "elder-late")
         if any(heard(label, other) for label in labels for other in (ROOT, YOUNGER)):
-            return Result(False, "A notice for one subagent reached its sibling or the root.")
+            return ProbeResult(False, "A notice for one subagent reached its sibling or the root.")
         return verdict(
             any(heard(label, ELDER) for label in _FOR_ELDER),
             "A notice for one subagent reached it, and neither its sibling nor the root.",
             "A notice for a subagent did not reach it.",
         )
 
-    def identity(self) -> Result:
+    def identity(self) -> ProbeResult:
         agents = (ROOT, ELDER) if self._children_have_names else (ROOT,)
         posters = {row["template"]: row["publisher"] for row in self._trial.ledger_rows()}
         by_server = [posters.get(canary(f"{agent}-signed")) for agent in agents]

@@ -16,7 +16,7 @@ from tellwire.probe.fake_model.endpoint import Endpoint
 from tellwire.probe.fake_model.model import Model, prompt_for
 from tellwire.probe.fake_model.script import ROOT, Script
 from tellwire.probe.fake_model.transcript import Transcript
-from tellwire.probe.fake_model.wire import Wire
+from tellwire.probe.fake_model.wire import ModelApi
 from tellwire.probe.sandbox import npm
 from tellwire.probe.sandbox.box import Sandbox
 from tellwire.probe.sandbox.terminal import Terminal
@@ -28,7 +28,7 @@ MADE_UP_KEY = (
 )
 
 
-class Host:
+class RealHost:
     """Puts the host on the sandbox's PATH, pointed at a scripted model.
 
     `env` is the host's own environment, which commands such as `tellwire install` need too.
@@ -122,7 +122,7 @@ class Host:
         module = f"tellwire.probe.fake_model.wires.{self._recipe['wire'].replace('-', '_')}"
         self._model = Model(
             script,
-            cast(Wire, importlib.import_module(module)),
+            cast(ModelApi, importlib.import_module(module)),
             Style(self._calls, self._values),
             dict(self._recipe),
             self.sandbox.workspace,

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tellwire.probe.errors import ProbeError
-from tellwire.probe.fake_model.wire import Call
+from tellwire.probe.fake_model.wire import ModelCall
 from tellwire.tables.placeholders import NAMES, fill
 
 _NPM_ARCH = {"x86_64": "x64", "aarch64": "arm64"}
@@ -29,7 +29,7 @@ class Style:
     def can(self, purpose: str) -> bool:
         return purpose in self._calls
 
-    def call(self, purpose: str, call_id: str, **given: Any) -> Call:
+    def call(self, purpose: str, call_id: str, **given: Any) -> ModelCall:
         if not self.can(purpose):
             raise ProbeError(f"the table's probe section describes no {purpose} call")
         form, values = self._calls[purpose], {**_NOT_GIVEN, **self._values, **given}
@@ -42,4 +42,4 @@ class Style:
         else:
             arguments = fill(form.get("arguments", "{arguments}"), values)
         namespace = fill(form.get("namespace"), values)
-        return Call(call_id, fill(form["name"], values), arguments, namespace)
+        return ModelCall(call_id, fill(form["name"], values), arguments, namespace)

@@ -13,11 +13,11 @@ from tellwire.probe.claims import wired_for_trial
 from tellwire.probe.errors import HostFailed
 from tellwire.probe.fake_model.script import ROOT
 from tellwire.probe.sandbox.box import TIME_LIMIT, Sandbox
-from tellwire.probe.trial.host import Host
+from tellwire.probe.trial.host import RealHost
 from tellwire.probe.trial.tap import Tap
 from tellwire.project.bundle import Extension, resolve
 from tellwire.project.settings import Settings
-from tellwire.tables.model import Event, Table
+from tellwire.tables.model import EventSpec, Table
 
 _SETTINGS = Settings()
 _SERVER_START_LIMIT = 60
@@ -35,7 +35,9 @@ class Trial:
         assert table.probe
         self.sandbox = sandbox
         self.table = wired_for_trial(table, channels)
-        self.host = Host(sandbox, table.probe, table.version, plugin=_SETTINGS.name, style=style)
+        self.host = RealHost(
+            sandbox, table.probe, table.version, plugin=_SETTINGS.name, style=style
+        )
         self.tap = Tap(sandbox.state / _SETTINGS.name / "extension")
         source = Path(__file__).with_name("canary_plugin.py").read_text(encoding="utf-8")
         extension = Extension(source, frozenset(get_args(EventKind)))
@@ -63,7 +65,7 @@ class Trial:
         """Side requests do not count: no agent reads them."""
         return any(text in asked.text for asked in self.host.transcript.requests if asked.agent)
 
-    def can_provoke(self, event: Event) -> bool:
+    def can_provoke(self, event: EventSpec) -> bool:
         return self.host.can("subagent") or not event.kind.startswith("subagent")
 
     def await_server(self) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tellwire.tables.model import Cap
+from tellwire.tables.model import CapSpec
 
 _LAUNCHER = """\
 launcher="${{0%/*}}/tapped.sh"
@@ -38,7 +38,7 @@ class Tap:
         """Have the event's first handler post this to its own agent."""
         (self._folder / f"canary-{event}").write_text(canary, encoding="utf-8")
 
-    def stretch(self, event: str, canary: str, cap: Cap) -> None:
+    def stretch(self, event: str, canary: str, cap: CapSpec) -> None:
         """Pad the context that holds this canary to the cap."""
         record = self._folder / f"stretched-{event}"
         argv = [

@@ -1,1 +1,1 @@
-"""Model APIs, each a module named as tables name it. See `tellwire.probe.wire.Wire`."""
+"""One module for each `wire.ModelApi`, named as tables name it."""

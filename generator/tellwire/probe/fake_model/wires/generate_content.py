@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tellwire.probe.fake_model.wire import Call, Json, Response, plain, stream
+from tellwire.probe.fake_model.wire import Json, ModelCall, Response, plain, stream
 
 _USAGE = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
 
@@ -18,7 +18,7 @@ def pictures(body: Json) -> int:
     return sum(_pictures(content["parts"]) for content in body.get("contents", []))
 
 
-def reply(path: str, body: Json, text: str, calls: Sequence[Call]) -> Response:
+def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Response:
     if ":countTokens" in path:
         return plain({"totalTokens": 1})
     parts: list[Json] = [

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from tellwire.probe.fake_model.wire import Call, Json, Response, plain, stream
+from tellwire.probe.fake_model.wire import Json, ModelCall, Response, plain, stream
 
 _USAGE = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
 
@@ -20,7 +20,7 @@ def pictures(body: Json) -> int:
     return sum("image_url" in part for message in messages for part in _parts(message))
 
 
-def reply(path: str, body: Json, text: str, calls: Sequence[Call]) -> Response:
+def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Response:
     message: Json = {"role": "assistant", "content": None if calls else text}
     if calls:
         message["tool_calls"] = [_tool_call(index, call) for index, call in enumerate(calls)]
@@ -44,6 +44,6 @@ def _parts(message: Json) -> list[Json]:
     return [{"text": content}] if isinstance(content, str) else content
 
 
-def _tool_call(index: int, call: Call) -> Json:
+def _tool_call(index: int, call: ModelCall) -> Json:
     function = {"name": call.name, "arguments": json.dumps(call.arguments)}
     return {"index": index, "id": call.id, "type": "function", "function": function}
