@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from tellwire import notices
-from tellwire.serve.inbox import URI
+from tellwire.core.mcp.inbox import URI
 from tellwire.serve.tokens import Tokens
 from tellwire.testing._client import Client
 

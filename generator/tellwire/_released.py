@@ -6,8 +6,10 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from importlib.machinery import ModuleSpec
     from types import ModuleType
+    from typing import Any
 
 # For each old module, its names and where each is now, below `tellwire`.
 _MOVED = {
@@ -28,6 +30,9 @@ _MOVED = {
         "by_axes": "core.operations.calls:by_axes",
         "by_call_id": "core.operations.calls:by_call_id",
     },
+    "tellwire.serve.callers": {"Call": "bundle:Call"},
+    "tellwire.serve.run": {"main": "bundle:run_server"},
+    "tellwire.serve.server": {"NoticeServer": "_released:notice_server"},
 }
 
 
@@ -52,6 +57,26 @@ class OldPaths:
             vars(sys.modules["tellwire.core.hooks"])["main"] = _find("bundle:run_hook")
 
 
-def _find(place: str) -> object:
+def notice_server(plugin: Any, host: str, **options: Any) -> Any:
+    """An old server.py has no compiled tools, so its extension is read when the server starts."""
+    server = _find("bundle:NoticeServer")(plugin, host, **options)
+    if plugin.extension:
+        server.add_author_tools(_compiled_tools(server))
+    return server
+
+
+def _compiled_tools(server: Any) -> Iterator[object]:
+    try:
+        found = [*_find("project.tool_schemas:compile_tools")(server.plugin.extension)]
+    except Exception as error:
+        found = [error]
+    for tool in found:
+        if isinstance(tool, Exception):
+            server.log("loading the extension", tool)
+        else:
+            yield tool
+
+
+def _find(place: str) -> Any:
     module, _, name = place.partition(":")
     return getattr(__import__(f"tellwire.{module}", fromlist=[name]), name)

@@ -11,21 +11,35 @@ import os
 import sys
 
 from tellwire.core import site_packages
-from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput, WakeMethod, text, value
+from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput, WakeMethod
 from tellwire.core.model.callers import Caller
+from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.plugin import Plugin, Retention
 from tellwire.core.rules.block import Cap
+from tellwire.core.rules.json_paths import text, value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from tellwire.core.mcp.callers import Call
+    from tellwire.core.mcp.definitions import ToolDefinition
+    from tellwire.core.mcp.server import NoticeServer
 
 __all__ = [
     "Adapter",
+    "Call",
     "Caller",
     "Cap",
     "HookEvent",
     "HookInput",
+    "NoticeServer",
     "Plugin",
     "Retention",
+    "ToolDefinition",
     "WakeMethod",
     "run_hook",
+    "run_server",
     "text",
     "value",
 ]
@@ -35,6 +49,14 @@ INTERFACE = 2
 DOES_NOT_FIT = 3
 # The first interface went by the version of its generator.
 _FIRST_INTERFACE = "0.1"
+# Imported on first use, so that a hook loads none of the server.
+_IN_CORE_MCP = {"Call": "callers", "NoticeServer": "server", "ToolDefinition": "definitions"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _IN_CORE_MCP:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(__import__(f"tellwire.core.mcp.{_IN_CORE_MCP[name]}", fromlist=[name]), name)
 
 
 def start(argv: list[str]) -> int:
@@ -47,8 +69,6 @@ def start(argv: list[str]) -> int:
     if is_hook:
         # Collecting garbage, and later tearing down, would be a tenth of a hook's short life.
         gc.disable()
-    elif os.path.basename(script) != "adapter.py":
-        site_packages.enable()
     module = sys.modules["tellwire_bundle"] = type(sys)("tellwire_bundle")
     module.__file__ = script
     # Compiled by hand, so that no __pycache__ appears in a bundle.
@@ -64,3 +84,25 @@ def run_hook(adapter: Adapter, argv: list[str]) -> int:
     from tellwire.core.hooks import process
 
     return process.main(adapter, argv)
+
+
+def run_server(server: NoticeServer, argv: list[str]) -> int:
+    from tellwire.core.mcp import process
+
+    return process.main(server, argv, _listen)
+
+
+def _listen(
+    server: NoticeServer, address: str, port: int, origins: Sequence[str]
+) -> Callable[[], None]:
+    site_packages.enable()
+    try:
+        from tellwire.serve.http import listen
+    except ModuleNotFoundError as error:
+        if error.name != "tellwire.serve":
+            raise
+        raise TellwireError(
+            "a packaged plugin serves only standard input and output; for HTTP, install Tellwire "
+            "and run `tellwire serve --http` in the plugin's project"
+        ) from None
+    return listen(server, address, port, origins)

@@ -8,7 +8,7 @@ import pytest
 from support.servers import NINE, PNG, text_of, write_project
 
 from tellwire import notices
-from tellwire.serve.author_tools import author_tools
+from tellwire.project.tool_schemas import compile_tools
 
 TOOLS = f'''
 import asyncio, dataclasses, enum, pathlib, sys
@@ -138,13 +138,14 @@ def test_the_authorizer_judges_tool_calls(start):
 )
 def test_a_function_that_cannot_be_a_tool_is_named_with_its_line(tmp_path, definition, cause):
     write_project(tmp_path, extension=f"@plugin.tool\n{definition}")
-    (error,) = author_tools(str(tmp_path / "extension.py"))
+    (error,) = compile_tools(str(tmp_path / "extension.py"))
     assert cause in error.cause and error.line == 2
 
 
 def test_a_module_that_fails_on_this_machine_leaves_the_server_running(start):
     host = start(extension="import os\nassert 'bundle' not in __file__, 'no such library'")
     assert {tool["name"] for tool in host.request("tools/list")["tools"]} == NINE
+    host.request("tellwire/check")
     assert "no such library" in host.faults[0]
     # Its authorizer is unknown, so nothing is let past.
     assert "no such library" in text_of(host.call("post", template="t"))

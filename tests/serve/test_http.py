@@ -21,7 +21,7 @@ from support.servers import (
 )
 
 from tellwire import notices
-from tellwire.serve.protocol import MAX_REQUEST_BYTES
+from tellwire.core.mcp.protocol import MAX_REQUEST_BYTES
 from tellwire.serve.tokens import Tokens
 
 SERVE = [sys.executable, "-m", "tellwire", "serve"]

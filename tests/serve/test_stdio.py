@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from support.servers import bundle_command, environment, text_of, wait_for, write_project
 
 from tellwire import notices
-from tellwire.serve.protocol import MAX_REQUEST_BYTES
+from tellwire.core.mcp.protocol import MAX_REQUEST_BYTES
 from tellwire.testing._client import Client
 
 TOOLS = """

@@ -50,7 +50,6 @@ def test_bad_arguments_are_named_and_store_nothing(start):
         ("drain", {"conversation": "another"}, "conversation: Extra inputs are not permitted"),
         ("ack", {"id": "n99"}, "no notice n99 is addressed to you"),
         ("suppress", {"key": "nonsense"}, "that is not a key"),
-        ("nonesuch", {}, "no such tool; the tools are post"),
     ]
     for tool, arguments, cause in cases:
         result = host.call(tool, **arguments)

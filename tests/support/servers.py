@@ -13,12 +13,10 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from urllib.parse import urlsplit
 
-import anyio
-
+from tellwire.core.mcp.stdio import Connection
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.project.load import load_project
-from tellwire.serve.stdio import Wire
 from tellwire.testing import Host
 from tellwire.testing._client import Client
 
@@ -53,9 +51,7 @@ class ThreadHost(Host):
         if server.callers.workspace:
             server.callers.workspace = str(self.workspace)
         (requests, to_server), (from_server, replies) = _pipe(), _pipe()
-        thread = threading.Thread(
-            target=anyio.run, args=[Wire(requests, replies).serve, server.mcp], daemon=True
-        )
+        thread = threading.Thread(target=Connection(server, requests, replies).serve, daemon=True)
         thread.start()
         for step in (server.close, requests.close, replies.close, thread.join, to_server.close):
             self._cleanup.callback(step)

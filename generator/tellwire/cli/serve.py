@@ -9,8 +9,8 @@ import typer
 
 from tellwire.cli.notices import PluginName
 from tellwire.cli.options import AsJson, Pins, current_project
+from tellwire.core.mcp.protocol import DEFAULT_ADDRESS, DEFAULT_PORT
 from tellwire.project.session import choose_plugin
-from tellwire.serve.protocol import DEFAULT_ADDRESS, DEFAULT_PORT
 from tellwire.serve.tokens import Tokens
 
 token = typer.Typer(help="Issue and revoke the HTTP server's tokens.", no_args_is_help=True)
@@ -43,12 +43,14 @@ def serve(
     pin: Pins = None,
 ) -> None:
     """Run this project's MCP server, as its bundle would, until the client or Ctrl-C ends it."""
+    from tellwire.bundle import run_server
     from tellwire.serve.from_project import server_of
-    from tellwire.serve.run import run
 
     server = server_of(current_project(pin), host)
-    origins = allow_origin or ()
-    run(server, http=http, bind=bind, port=port, allow_origin=origins, workspace=workspace)
+    options = [f"--bind={bind}", f"--port={port}"]
+    options += [f"--allow-origin={origin}" for origin in allow_origin or ()]
+    options += [f"--workspace={workspace}"] if workspace else []
+    raise typer.Exit(run_server(server, [*options, "--http"] if http else options))
 
 
 @token.command()

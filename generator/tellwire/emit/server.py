@@ -1,5 +1,6 @@
 """A bundle's server.py: how its host names a caller, and the routes that its table declares."""
 
+from tellwire.core.mcp.definitions import ToolDefinition
 from tellwire.emit.plugin_call import plugin_call
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
@@ -29,15 +30,28 @@ def source(bundle: Bundle) -> str:
         "hooks_know_callers=True": has_hooks,
         "workspace=os.getcwd()": mcp.cwd_is_workspace,
         f"added_arguments={mcp.added_arguments!a}": bool(mcp.added_arguments),
+        "client_parses_text=True": mcp.result_text == "parsed",
     }
     inbox = {
         "pictures=False": not mcp.pictures,
         "hooks_follow=True": _hooks_follow(bundle),
         "may_drop_text=True": mcp.result_text == "may-drop",
     }
+    tools = bundle.extension.tools if bundle.extension else ()
+    imports = {
+        "Call": mechanism != "none",
+        "Caller": mechanism != "none",
+        "NoticeServer": True,
+        "Plugin": True,
+        "Retention": bundle.settings.retention,
+        "ToolDefinition": tools,
+        "run_server": True,
+    }
     return render(
         "server/server.py.j2",
         bundle=bundle,
+        imports=[name for name, is_used in imports.items() if is_used],
+        tools=[_definition(tool) for tool in tools],
         plugin=plugin_call(bundle, with_extension=bundle.extension is not None, posts=True),
         needs_os=mcp.cwd_is_workspace or bundle.extension,
         mechanism=mechanism,
@@ -49,6 +63,11 @@ def source(bundle: Bundle) -> str:
         has_resource="mcp-inbox" in bundle.ceilings and bundle.settings.state != "none",
         updates_ceiling=bundle.ceilings.get("mcp-resource-updated"),
     )
+
+
+def _definition(tool: ToolDefinition) -> str:
+    stated = [f"{name}={value!a}" for name, value in vars(tool).items() if value]
+    return f"ToolDefinition({', '.join(stated)})"
 
 
 def _hooks_follow(bundle: Bundle) -> bool:

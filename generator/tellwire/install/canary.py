@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tellwire import __version__
-from tellwire.core.hooks.adapter import value
+from tellwire.core.rules.json_paths import value
 from tellwire.core.store import faults, paths
 from tellwire.core.store.paths import state_folder
 from tellwire.install import programs
@@ -29,7 +29,8 @@ _GREETING = {
 _LIST_TOOLS: list[dict[str, object]] = [
     {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _GREETING},
     {"jsonrpc": "2.0", "method": "notifications/initialized"},
-    {"jsonrpc": "2.0", "id": 2, "method": "tools/list"},
+    {"jsonrpc": "2.0", "id": 2, "method": "tellwire/check"},
+    {"jsonrpc": "2.0", "id": 3, "method": "tools/list"},
 ]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from tellwire.core.mcp.definitions import ToolDefinition
 from tellwire.project.settings import Settings
 from tellwire.tables.model import CONTEXT_CHANNELS, EventSpec, Table, WakeSpec
 from tellwire.tables.placeholders import fill, names
@@ -15,6 +16,7 @@ class Extension:
     source: str
     handled: frozenset[str]
     authorizes: bool = False
+    tools: tuple[ToolDefinition, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from tellwire.core.mcp.definitions import ToolDefinition
 from tellwire.project.bundle import Extension
 from tellwire.project.settings import Settings
 from tellwire.tables.problems import Problem, not_utf8
@@ -21,9 +22,8 @@ def read_extension(settings: Settings, problems: list[Problem]) -> Extension | N
         # What it prints must not end up in a command's JSON.
         with redirect_stdout(sys.stderr):
             module = load(file)
-        if module.tools:
-            problems += _unusable_tools(file)
-        return Extension(source, frozenset(module.handlers), module.authorize is not None)
+        tools = tuple(_usable_tools(file, problems))
+        return Extension(source, frozenset(module.handlers), module.authorize is not None, tools)
     except ExtensionError as error:
         message = f"the extension cannot be imported: {error.cause}; mend it"
         problems.append(Problem(str(file), message, error.line, 1))
@@ -32,9 +32,11 @@ def read_extension(settings: Settings, problems: list[Problem]) -> Extension | N
     return None
 
 
-def _unusable_tools(file: Path) -> Iterator[Problem]:
-    from tellwire.serve.author_tools import author_tools
+def _usable_tools(file: Path, problems: list[Problem]) -> Iterator[ToolDefinition]:
+    from tellwire.project.tool_schemas import compile_tools
 
-    for found in author_tools(str(file)):
-        if isinstance(found, Exception):
-            yield Problem(str(file), found.cause, found.line, 1)
+    for found in compile_tools(str(file)):
+        if isinstance(found, ToolDefinition):
+            yield found
+        else:
+            problems.append(Problem(str(file), found.cause, found.line, 1))

@@ -1,1 +1,1 @@
-"""MCP over the core: what a generated server.py is assembled from. Private."""
+"""The core's MCP server over HTTP, on the official SDK, with its tokens and its client. Private."""

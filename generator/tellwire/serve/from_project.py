@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from tellwire.core.mcp.server import NoticeServer
 from tellwire.core.model.errors import TellwireError
 from tellwire.emit.server import source
 from tellwire.project.model import Project
-from tellwire.serve.server import NoticeServer
 
 
 def server_of(project: Project, host: str | None) -> NoticeServer:

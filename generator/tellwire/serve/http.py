@@ -7,27 +7,38 @@ import logging
 import socket
 import sys
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import anyio
 import uvicorn
 from mcp import types
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
-from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tellwire.core.mcp.exchange import Exchange
+from tellwire.core.mcp.protocol import MAX_REQUEST_BYTES
+from tellwire.core.mcp.server import NoticeServer
 from tellwire.core.model.errors import TellwireError
-from tellwire.serve.exchange import SCOPE_KEY, Exchange
-from tellwire.serve.protocol import MAX_REQUEST_BYTES, PATH
+from tellwire.serve import remote_routes
+from tellwire.serve.protocol import PATH
+from tellwire.serve.sdk_server import SCOPE_KEY, SdkServer
 from tellwire.serve.tokens import Tokens
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
+
+
+def listen(
+    server: NoticeServer, address: str, port: int, origins: Sequence[str]
+) -> Callable[[], None]:
+    """Bind the socket. What this gives serves on it until a signal comes."""
+    listener = Listener(address, port, Tokens(server.plugin.name), origins)
+    return partial(anyio.run, listener.serve, server)
 
 
 class Listener:
@@ -51,9 +62,12 @@ class Listener:
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._name = f"[{place[0]}]" if family == socket.AF_INET6 else str(place[0])
 
-    async def serve(self, server: Server[Any]) -> None:
+    async def serve(self, server: NoticeServer) -> None:
+        server.open()
+        sdk = SdkServer(server)
+        remote_routes.add(sdk, server)
         sessions = StreamableHTTPSessionManager(
-            server,
+            sdk,
             json_response=True,
             security_settings=self._security(),
             max_request_body_size=MAX_REQUEST_BYTES,
@@ -150,15 +164,18 @@ class Gate:
             nonlocal written
             await send(message)
             # Between the head and the body is the last moment at which a hang-up shows.
-            if exchange.settle and message.get("status") == 200:
+            if exchange.carries_notices and message.get("status") == 200:
                 written = not await request.is_disconnected()
 
         try:
             await self._app(request.scope, request.receive, watch)
         finally:
-            if exchange.settle:
+            finish = partial(exchange.finish, written=written and not exchange.is_cancelled)
+            if exchange.carries_notices:
                 with anyio.CancelScope(shield=True):
-                    await anyio.to_thread.run_sync(exchange.settle, written)
+                    await anyio.to_thread.run_sync(finish)
+            else:
+                finish()
 
 
 def _error(status: int, cause: str, headers: dict[str, str] | None = None) -> Response:

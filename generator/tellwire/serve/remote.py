@@ -13,15 +13,18 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
+from tellwire.core.mcp.protocol import (
+    CAPABILITIES_KEY,
+    MAX_REQUEST_BYTES,
+    STATELESS_VERSION,
+    TOO_LARGE,
+    VERSION_KEY,
+)
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.rules.block import printable
 from tellwire.serve import protocol
 
-_VERSION = "2026-07-28"
-_ENVELOPE = {
-    "io.modelcontextprotocol/protocolVersion": _VERSION,
-    "io.modelcontextprotocol/clientCapabilities": {},
-}
+_ENVELOPE = {VERSION_KEY: STATELESS_VERSION, CAPABILITIES_KEY: {}}
 _TIME_LIMIT = 30
 
 
@@ -63,7 +66,7 @@ def _call(url: str, method: str, params: Mapping[str, object]) -> Any:
         except HTTPError as refusal:
             response = refusal
         with response:
-            status, body = response.status, response.read(protocol.MAX_REQUEST_BYTES)
+            status, body = response.status, response.read(MAX_REQUEST_BYTES)
     except (OSError, HTTPException, ValueError) as error:
         raise TellwireError(f"cannot reach {url}: {getattr(error, 'reason', error)}") from error
     try:
@@ -91,12 +94,12 @@ def _request(url: str, method: str, params: Mapping[str, object]) -> Request:
         "params": {**params, "_meta": _ENVELOPE},
     }
     body = json.dumps(message, ensure_ascii=False).encode(errors="replace")
-    if len(body) > protocol.MAX_REQUEST_BYTES:
-        raise TellwireError(protocol.TOO_LARGE)
+    if len(body) > MAX_REQUEST_BYTES:
+        raise TellwireError(TOO_LARGE)
     headers = {
         "Content-Type": "application/json",
         "Accept": "application/json, text/event-stream",
-        "MCP-Protocol-Version": _VERSION,
+        "MCP-Protocol-Version": STATELESS_VERSION,
         "Mcp-Method": method,
     }
     request = Request(url, body, headers)

@@ -10,14 +10,14 @@ from mcp import types
 from mcp.shared.exceptions import MCPError
 from pydantic import Base64Bytes
 
+from tellwire.core.mcp.server import NoticeServer
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.operations import posting
 from tellwire.core.rules.drafts import Draft, Picture
 from tellwire.core.store.ledger import Ledger
 from tellwire.serve import protocol
-from tellwire.serve.exchange import Context
-from tellwire.serve.server import NoticeServer
+from tellwire.serve.sdk_server import Context, SdkServer, exchange_of
 
 
 class _Named(types.RequestParams):
@@ -42,9 +42,9 @@ class _Post(_Named):
 _Request = TypeVar("_Request", bound=_Named)
 
 
-def add(server: NoticeServer) -> None:
-    server.mcp.add_request_handler(protocol.POST, _Post, _route(server, _post))
-    server.mcp.add_request_handler(protocol.WITHDRAW, _Named, _route(server, _withdraw))
+def add(sdk: SdkServer, server: NoticeServer) -> None:
+    sdk.add_request_handler(protocol.POST, _Post, _route(server, _post))
+    sdk.add_request_handler(protocol.WITHDRAW, _Named, _route(server, _withdraw))
 
 
 def _post(ledger: Ledger, caller: Caller, request: _Post) -> object:
@@ -74,7 +74,7 @@ def _route(
         if server.plugin.state == "none":
             raise TellwireError('this plugin has state = "none", so it keeps no notices')
         with server.ledger() as ledger:
-            return operation(ledger, server.callers.of(context, ledger), request)
+            return operation(ledger, server.callers.of({}, exchange_of(context), ledger), request)
 
     async def handle(context: Context, request: _Request) -> dict[str, Any]:
         try:

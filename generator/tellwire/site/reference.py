@@ -11,15 +11,12 @@ from typing import Any
 import typer
 
 from tellwire.cli.app import build_app
-from tellwire.core.extension.loading import ExtensionError
+from tellwire.core.mcp.definitions import BUILT_IN_TOOLS, ToolDefinition
 from tellwire.emit.markdown import code
 from tellwire.emit.templating import render
 from tellwire.project.load import load_project
 from tellwire.project.model import Project
 from tellwire.project.settings import KEYS
-from tellwire.serve.author_tools import author_tools
-from tellwire.serve.notice_tools import definitions
-from tellwire.serve.tool import Tool
 from tellwire.site.markdown import prose
 from tellwire.site.schema_fields import fields, sections
 from tellwire.tables.packaged import CAPABILITIES
@@ -29,9 +26,10 @@ FOLDER = "docs/reference/"
 
 def files(project: Project) -> dict[str, str]:
     schema = json.loads((CAPABILITIES / "table.schema.json").read_text(encoding="utf-8"))
+    tools = [*(project.extension.tools if project.extension else ()), *BUILT_IN_TOOLS.values()]
     views: dict[str, dict[str, object]] = {
         "commands": {"commands": list(_commands(typer.main.get_command(build_app()), []))},
-        "mcp-tools": {"tools": [_tool(tool) for tool in (*_own_tools(project), *definitions())]},
+        "mcp-tools": {"tools": [_tool(tool) for tool in tools]},
         "settings": {"keys": KEYS},
         "table-schema": {"schema": schema, "sections": sections(schema)},
     }
@@ -79,15 +77,7 @@ def _meaning(param: Any) -> str:
     return " ".join(notes).strip()
 
 
-def _own_tools(project: Project) -> Iterator[Tool]:
-    path = project.settings.extension
-    for tool in author_tools(str(path)) if path else ():
-        if isinstance(tool, ExtensionError):
-            raise tool
-        yield tool
-
-
-def _tool(tool: Tool) -> dict[str, object]:
+def _tool(tool: ToolDefinition) -> dict[str, object]:
     return {
         "name": tool.name,
         "description": (tool.description or "").split("\n\n"),

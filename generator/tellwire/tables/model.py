@@ -110,7 +110,7 @@ class Mcp:
     identity: Paths
     """Paths into a call's `_meta`, by axis, and `call-id`."""
     cwd_is_workspace: bool
-    result_text: Literal["kept", "may-drop"]
+    result_text: Literal["kept", "may-drop", "parsed"]
     pictures: bool
     added_arguments: tuple[str, ...] = ()
 

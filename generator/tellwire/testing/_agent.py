@@ -8,9 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from tellwire.core.hooks import adapter
 from tellwire.core.model.errors import TellwireError
-from tellwire.core.rules import block
+from tellwire.core.rules import block, json_paths
 from tellwire.testing import _payloads
 
 if TYPE_CHECKING:
@@ -122,7 +121,7 @@ class Agent:
         payload = _payloads.build({**event.identity, **hooks.fields}, facts)
         response = self._host.hook(event.name, payload, self._root._name)
         place = getattr(event, output)
-        text = adapter.value(response, place.field) if place else None
+        text = json_paths.value(response, place.field) if place else None
         return self._hear(text) if _is_block(text) else str(text or "")
 
     def _hear(self, text: object) -> str:

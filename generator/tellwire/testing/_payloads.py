@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from tellwire.core.hooks.adapter import value
+from tellwire.core.rules.json_paths import value
 from tellwire.tables.model import Paths
 
 

@@ -9,12 +9,9 @@ from tellwire.core.rules.block import DEFAULT_CAP, Cap
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
-    from typing import Any
 
     # From an event's name and some text, the part of a response that carries the text.
     Shape = Callable[[str, str], dict[str, object]]
-
-_LONGEST_TEXT = 4096
 
 
 class HookEvent:
@@ -110,24 +107,3 @@ class Adapter:
         self.subagent_tool = subagent_tool
         self.handled = handled
         self.wake = wake
-
-
-def value(payload: object, *paths: str) -> object:
-    """What is at the first of these dotted paths that holds anything."""
-    for path in paths:
-        found: Any = payload
-        for step in path.split("."):
-            if isinstance(found, list) and step.isdigit() and int(step) < len(found):
-                found = found[int(step)]
-            else:
-                found = found.get(step) if isinstance(found, dict) else None
-        if found is not None and found != "":
-            return found
-    return None
-
-
-def text(payload: object, *paths: str) -> str | None:
-    """An id, a name or a folder. Anything else at the path is no observation."""
-    found = value(payload, *paths)
-    is_usable = type(found) in (str, int) and len(str(found)) <= _LONGEST_TEXT
-    return str(found) if is_usable else None

@@ -1,53 +1,62 @@
-"""Running a server, on standard input and output or over HTTP."""
+"""A server as a process: its command line, its signals and its end."""
 
 from __future__ import annotations
 
-import argparse
 import os
 import signal
 import sys
-from collections.abc import Sequence
 from contextlib import closing, suppress
-from typing import NoReturn
-
-import anyio
 
 from tellwire.core.extension import ambient
+from tellwire.core.mcp.protocol import DEFAULT_ADDRESS, DEFAULT_PORT
+from tellwire.core.mcp.stdio import Connection, take_standard_streams
 from tellwire.core.model.errors import TellwireError
-from tellwire.serve import remote_routes
-from tellwire.serve.http import Listener
-from tellwire.serve.protocol import DEFAULT_ADDRESS, DEFAULT_PORT
-from tellwire.serve.server import NoticeServer
-from tellwire.serve.stdio import Wire, take_standard_streams
-from tellwire.serve.tokens import Tokens
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any, NoReturn
+
+    from tellwire.core.mcp.server import NoticeServer
+
+    # Given an address, a port and origins, it binds a socket and gives what serves on it.
+    Listen = Callable[[NoticeServer, str, int, Sequence[str]], Callable[[], None]]
 
 
-def run(
+def main(server: NoticeServer, argv: Sequence[str], listen: Listen) -> int:
+    """A bundle's own command line."""
+    try:
+        _run(server, listen, **(_options(argv) if argv else {}))
+    except TellwireError as error:
+        print(error, file=sys.stderr)
+        return 2
+
+
+def _run(
     server: NoticeServer,
+    listen: Listen,
     *,
-    http: bool,
-    bind: str,
-    port: int,
-    allow_origin: Sequence[str],
-    workspace: str | None,
+    http: bool = False,
+    bind: str = DEFAULT_ADDRESS,
+    port: int = DEFAULT_PORT,
+    allow_origin: Sequence[str] = (),
+    workspace: str | None = None,
 ) -> NoReturn:
     if workspace and not os.path.isdir(workspace):
         raise TellwireError(f"the workspace {workspace} is not a folder")
     server.callers.workspace = workspace or (os.getcwd() if http else server.callers.workspace)
-    transport: Listener | Wire
     if http:
-        transport = Listener(bind, port, Tokens(server.plugin.name), allow_origin)
-        remote_routes.add(server)
+        serve = listen(server, bind, port, allow_origin)
     elif (bind, port) != (DEFAULT_ADDRESS, DEFAULT_PORT) or allow_origin:
         raise TellwireError("--bind, --port and --allow-origin need --http")
     else:
-        transport = take_standard_streams()
+        serve = Connection(server, *take_standard_streams()).serve
     ambient.bundle_ledger = server.shared_ledger
     # Either signal ends it in order, even when a shell started it with Ctrl-C ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    with closing(server), suppress(KeyboardInterrupt):
-        anyio.run(transport.serve, server.mcp)
+    with suppress(KeyboardInterrupt), closing(server):
+        serve()
     # Python would wait for ever for a thread that is in a stuck tool, or reading the host's pipe.
     try:
         sys.stdout.flush()
@@ -55,16 +64,13 @@ def run(
         os._exit(0)
 
 
-def main(server: NoticeServer, argv: Sequence[str]) -> int:
-    """A bundle's own command line."""
+def _options(argv: Sequence[str]) -> dict[str, Any]:
+    import argparse
+
     parser = argparse.ArgumentParser("server.py", description="Options are as for tellwire serve.")
     parser.add_argument("--http", action="store_true")
     parser.add_argument("--bind", default=DEFAULT_ADDRESS)
     parser.add_argument("--port", type=int, default=DEFAULT_PORT)
     parser.add_argument("--allow-origin", action="append", default=[])
     parser.add_argument("--workspace")
-    try:
-        run(server, **vars(parser.parse_args(argv)))
-    except TellwireError as error:
-        print(error, file=sys.stderr)
-        return 2
+    return vars(parser.parse_args(argv))

@@ -1,0 +1,98 @@
+"""What the built-in tools do. definitions.py has what a model reads of them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from tellwire.core import site_packages
+from tellwire.core.mcp.json_values import as_json
+from tellwire.core.model.errors import NoticeError
+from tellwire.core.operations import acknowledging, polling, posting, roster, views
+from tellwire.core.rules.block import clip
+from tellwire.core.rules.drafts import Draft
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tellwire.core.mcp.protocol import Json
+    from tellwire.core.model.callers import Caller
+    from tellwire.core.store.ledger import Ledger
+
+# What drain says when the block, which the server adds, is empty.
+NOTHING = "null"
+_LISTED_LENGTH = 1000
+
+
+class NoticeTools:
+    """They answer in text, since some hosts drop the block from beside structured content."""
+
+    def __init__(self, ledger: Ledger, caller: Caller, ceiling: str) -> None:
+        self._ledger = ledger
+        self._caller = caller
+        self._ceiling = ceiling
+
+    def post(
+        self,
+        template: str,
+        params: Json | None = None,
+        audience: Sequence[str] | None = None,
+        **details: Any,
+    ) -> str:
+        # The secret pass uses a library, where one is installed.
+        site_packages.enable()
+        source = roster.name_of(self._ledger, self._caller)
+        draft = Draft(template, params, origin="agent", source=source, **details)
+        return as_json(posting.post(self._ledger, self._caller, draft, audience))
+
+    def withdraw(self, template: str) -> str:
+        source = roster.name_of(self._ledger, self._caller)
+        emissions = posting.withdraw(
+            self._ledger, template, source=source, origin="agent", directory=self._caller.workspace
+        )
+        return as_json({"withdrawn": emissions})
+
+    def drain(self) -> str:
+        self._identified()
+        return NOTHING
+
+    def list(self) -> str:
+        found = views.list_for(self._ledger, self._caller, self._ceiling)
+        return as_json(found | {"pending": [_brief(row) for row in found["pending"]]})
+
+    def suppress(self, key: str) -> str:
+        return as_json(acknowledging.suppress(*self._identified(), key, self._ceiling))
+
+    def unsuppress(self, key: str) -> str:
+        return as_json(acknowledging.unsuppress(*self._identified(), key, self._ceiling))
+
+    def ack(self, id: str) -> str:
+        return as_json(acknowledging.acknowledge(*self._identified(), id, self._ceiling))
+
+    def published(self) -> str:
+        return as_json(map(_brief, views.published(self._ledger, self._caller, self._ceiling)))
+
+    def roster(self) -> str:
+        caller = self._caller
+        agents = roster.listing(self._ledger, caller.project) if caller.project else []
+        return as_json([agent | {"you": agent["key"] == caller.key} for agent in agents])
+
+    def _identified(self) -> tuple[Ledger, Caller]:
+        if self._caller.key is None:
+            # If a broken ledger is why, this raises the better message.
+            polling.position(self._ledger)
+            raise NoticeError(
+                "your identity is unknown: this call could not be matched to one agent that the "
+                "plugin's hooks saw. Notices still arrive by hook; `tellwire doctor` checks those"
+            )
+        return self._ledger, self._caller
+
+
+def _brief(row: views.View) -> views.View:
+    """A listing is for finding notices. A whole log in it would flood the model's context."""
+
+    def shortened(value: object) -> object:
+        text = value if isinstance(value, str) else as_json(value)
+        return value if len(text) <= _LISTED_LENGTH else clip(text, _LISTED_LENGTH)
+
+    params = {name: [*map(shortened, values)] for name, values in row["params"].items()}
+    return row | {"params": params}
