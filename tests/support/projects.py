@@ -77,3 +77,10 @@ def changed(table, path, value):
     else:
         holder[last] = value
     return table
+
+
+def write_files(folder, files):
+    """Text or bytes, by path within a folder."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)

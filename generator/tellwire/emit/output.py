@@ -8,25 +8,24 @@ from tellwire.project.bundle import Bundle
 from tellwire.project.model import Project
 
 # A bundle checked out with CRLF would hand sh a launcher that it cannot run.
-_GIT_ATTRIBUTES = "* text eol=lf linguist-generated\n"
+_GIT_ATTRIBUTES = "* text=auto eol=lf linguist-generated\n"
 
 
 def render_project(project: Project) -> dict[str, bytes]:
     """Every file of generated/."""
     files = _bundles([project.bundle(table.host) for table in project.pinned])
-    files |= pages.files(project)
-    files[".gitattributes"] = _GIT_ATTRIBUTES
-    files[manifest.NAME] = manifest.render(project, files)
-    return _encoded(files)
+    files |= _encoded({**pages.files(project), ".gitattributes": _GIT_ATTRIBUTES})
+    files[manifest.NAME] = manifest.render(project, files).encode()
+    return dict(sorted(files.items()))
 
 
 def render_bundle(bundle: Bundle) -> dict[str, bytes]:
     """The files of one bundle, with paths relative to it."""
-    files = _encoded(_bundles([bundle]))
+    files = dict(sorted(_bundles([bundle]).items()))
     return {path.removeprefix(f"{bundle.host}/"): data for path, data in files.items()}
 
 
-def _bundles(bundles: Sequence[Bundle]) -> dict[str, str]:
+def _bundles(bundles: Sequence[Bundle]) -> dict[str, bytes]:
     files: dict[str, str] = {}
     for bundle in bundles:
         emitters = [native, adapter, server]
@@ -34,10 +33,14 @@ def _bundles(bundles: Sequence[Bundle]) -> dict[str, str]:
             emitters.append(shim)
         for emitter in emitters:
             files |= {f"{bundle.host}/{path}": text for path, text in emitter.files(bundle).items()}
-    # The author's module is added after formatting, since it is never rewritten.
-    authored = {f"{b.host}/extension.py": b.extension.source for b in bundles if b.extension}
-    return format_python(files) | authored
+    # The author's files are added after formatting, since they are never rewritten.
+    return _encoded(format_python(files)) | {
+        f"{bundle.host}/{path}": data
+        for bundle in bundles
+        if bundle.extension
+        for path, data in bundle.extension.files.items()
+    }
 
 
 def _encoded(files: Mapping[str, str]) -> dict[str, bytes]:
-    return {path: files[path].encode() for path in sorted(files)}
+    return {path: text.encode() for path, text in files.items()}

@@ -15,8 +15,8 @@ def plugin_call(bundle: Bundle, *, with_extension: bool, posts: bool) -> str:
     if settings.retention:
         values = ", ".join(f"{name}={value}" for name, value in vars(settings.retention).items())
         code["retention"] = f"Retention({values})"
-    if with_extension:
-        code["extension"] = 'os.path.join(os.path.dirname(__file__), "extension.py")'
+    if with_extension and bundle.extension:
+        code["extension"] = f"os.path.join(os.path.dirname(__file__), {bundle.extension.entry!a})"
     if posts and bundle.silent_hosts:
         code["silent_hosts"] = ascii(bundle.silent_hosts)
     if posts and settings.max_sensitivity != "secret":

@@ -28,7 +28,9 @@ class Change:
 
     @property
     def only_line_ends(self) -> bool:
-        return self.old is not None and self.old.replace(b"\r\n", b"\n") == self.new
+        if self.old is None or self.new is None:
+            return False
+        return self.old.replace(b"\r\n", b"\n") == self.new.replace(b"\r\n", b"\n")
 
 
 def write(files: Mapping[str, bytes], out: Path) -> list[Change]:

@@ -1,7 +1,7 @@
 """A table resolved against the settings: exactly what one host's bundle wires."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tellwire.core.mcp.definitions import ToolDefinition
 from tellwire.project.settings import Settings
@@ -11,12 +11,20 @@ from tellwire.tables.placeholders import fill, names
 
 @dataclass(frozen=True)
 class Extension:
-    """The author's module: its text, the kinds of event that it handles, and if it authorizes."""
+    """The author's code: its entry file's text, the events that it handles, if it authorizes."""
 
     source: str
     handled: frozenset[str]
     authorizes: bool = False
     tools: tuple[ToolDefinition, ...] = ()
+    entry: str = "extension.py"
+    """The entry file's path in a bundle."""
+    others: Mapping[str, bytes] = field(default_factory=dict)
+    """Its other modules and data files, by path in a bundle."""
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return {**self.others, self.entry: self.source.encode()}
 
 
 @dataclass(frozen=True)

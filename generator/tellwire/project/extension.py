@@ -3,40 +3,65 @@
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 
+from tellwire.core.extension.importing import SOURCES
+from tellwire.core.extension.loading import ExtensionError, load
 from tellwire.core.mcp.definitions import ToolDefinition
 from tellwire.project.bundle import Extension
 from tellwire.project.settings import Settings
+from tellwire.project.sources import Sources, content, find_sources
+from tellwire.project.tool_schemas import compile_tools
 from tellwire.tables.problems import Problem, not_utf8
 
 
-def read_extension(settings: Settings, problems: list[Problem]) -> Extension | None:
+def read_extension(
+    settings: Settings, problems: list[Problem], warnings: list[Problem]
+) -> Extension | None:
     if settings.extension is None:
         return None
-    from tellwire.core.extension.loading import ExtensionError, load
-
     file = settings.extension
     try:
         source = file.read_text(encoding="utf-8-sig")
+        sources = find_sources(file)
+        hidden = [*sources.hidden_siblings()]
+        warnings += hidden
         # What it prints must not end up in a command's JSON.
         with redirect_stdout(sys.stderr):
             module = load(file)
         tools = tuple(_usable_tools(file, problems))
-        return Extension(source, frozenset(module.handlers), module.authorize is not None, tools)
+        extension = Extension(
+            source, frozenset(module.handlers), module.authorize is not None, tools
+        )
+        return _with_other_files(extension, sources)
     except ExtensionError as error:
-        message = f"the extension cannot be imported: {error.cause}; mend it"
-        problems.append(Problem(str(file), message, error.line, 1))
+        problems += [_unimportable(error.path, error.line, error.cause), *hidden]
+    except SyntaxError as error:
+        cause = f"SyntaxError: {error.msg}"
+        problems.append(_unimportable(error.filename or str(file), error.lineno or 1, cause))
     except UnicodeDecodeError as error:
         problems.append(not_utf8(str(file), error))
     return None
 
 
 def _usable_tools(file: Path, problems: list[Problem]) -> Iterator[ToolDefinition]:
-    from tellwire.project.tool_schemas import compile_tools
-
     for found in compile_tools(str(file)):
         if isinstance(found, ToolDefinition):
             yield found
         else:
-            problems.append(Problem(str(file), found.cause, found.line, 1))
+            problems.append(Problem(found.path, found.cause, found.line, 1))
+
+
+def _unimportable(file: str, line: int, cause: str) -> Problem:
+    return Problem(file, f"the extension cannot be imported: {cause}; mend it", line, 1)
+
+
+def _with_other_files(extension: Extension, sources: Sources) -> Extension:
+    """They get a folder of their own in a bundle, where no name of ours is in their way."""
+    files = {f"{SOURCES}/{name}": file for name, file in sources.files().items()}
+    if len(files) == 1 and not sources.layout.package:
+        return extension
+    entry = f"{SOURCES}/{sources.name_of(sources.imported[0])}"
+    others = {name: content(file) for name, file in files.items() if name != entry}
+    return replace(extension, entry=entry, others=others)

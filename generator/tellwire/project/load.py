@@ -43,13 +43,14 @@ def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
         if (source := read_document(path, problems))
         and (seen := checked_observation(source, problems))
     }
-    extension = read_extension(settings, problems)
+    warnings: list[Problem] = []
+    extension = read_extension(settings, problems, warnings)
     if problems or pinned is None:
         raise InputError(problems)
 
     # A built-in table that is not compiled is history, and nothing that this project can mend.
     compiled = {(host, pinned[host]) for host in settings.hosts or pinned}
-    warnings = [
+    warnings += [
         warning
         for source, table in tables
         if (table.host, table.version) in compiled or Path(source.file).is_relative_to(folders[1])

@@ -31,6 +31,7 @@ class Settings:
     homepage: str | None = None
     license: str | None = None
     server: str = DEFAULT_SERVER
+    dependencies: tuple[str, ...] = ()
 
     @property
     def durable(self) -> bool:
@@ -62,6 +63,12 @@ def _names(value: object) -> tuple[str, ...]:
     if not isinstance(value, list) or not value or not all(isinstance(v, str) for v in value):
         raise ValueError(f"{quoted(value)} will not do; write a list of one or more host names")
     return tuple(dict.fromkeys(value))
+
+
+def _requirements(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise ValueError(f'{quoted(value)} will not do; write a list like ["name", "other>=1.2"]')
+    return tuple(value)
 
 
 def _count(value: object) -> int:
@@ -110,7 +117,14 @@ KEYS = {
         "extension",
         _PROSE,
         "",
-        "The module with your tools, handlers and authorizer: a `.py` path or a dotted name.",
+        "The module or package with your tools, handlers and authorizer: a path or a dotted name.",
+    ),
+    "dependencies": Key(
+        "dependencies",
+        _requirements,
+        "",
+        "The pure-Python distributions that the extension imports, as pip names them. `package` "
+        "copies them from your environment, with what they need.",
     ),
     "max-sensitivity": Key(
         "max_sensitivity",
@@ -225,8 +239,13 @@ def _flattened(section: Mapping[str, object], prefix: str = "") -> Iterator[tupl
 
 
 def _module_file(root: Path, name: str) -> Path:
-    relative = name if name.endswith(".py") else name.replace(".", "/") + ".py"
-    for file in (root / relative, root / "src" / relative):
+    stem = name.rstrip("/") if "/" in name else name.replace(".", "/")
+    relative = name if name.endswith(".py") else f"{stem}.py"
+    names = [relative] if name.endswith(".py") else [relative, f"{stem}/__init__.py"]
+    for file in (folder / each for folder in (root, root / "src") for each in names):
         if file.is_file():
             return file
-    raise ValueError(f"there is no file {quoted(relative)} in the project; name one Python file")
+    raise ValueError(
+        f"there is no file {quoted(relative)} in the project; name a Python file, or a package "
+        "with an __init__.py"
+    )

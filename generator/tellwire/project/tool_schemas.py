@@ -53,7 +53,8 @@ def compile_tools(path: str) -> Iterator[ToolDefinition | ExtensionError]:
                 raise TellwireError(f"there is already a tool named {tool.name}; choose another")
         except TellwireError as error:
             code = getattr(function, "__code__", None)
-            yield ExtensionError(path, code.co_firstlineno if code else 1, str(error))
+            place = (code.co_filename, code.co_firstlineno) if code else (path, 1)
+            yield ExtensionError(*place, str(error))
         else:
             taken.add(tool.name)
             yield tool

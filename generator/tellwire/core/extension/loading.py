@@ -3,32 +3,31 @@
 from __future__ import annotations
 
 import gc
-import importlib.util
 import os
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
 from contextvars import copy_context
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
-from tellwire.core import site_packages
 from tellwire.core.extension.ambient import running_as
 from tellwire.core.extension.api import EVENTS_MARK, TOOL_MARK, Event, Notice
+from tellwire.core.extension.importing import OwnModules
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.notices import Content
 from tellwire.core.store import faults
 from tellwire.core.store.ledger import Ledger
 
-MODULE_NAME = "tellwire_extension"
-_loaded: dict[tuple[str, int], LoadedExtension] = {}
+_loaded: dict[str, _Known] = {}
 _loading = threading.RLock()
 
 
 class ExtensionError(TellwireError):
-    """The author's module cannot be imported. `line` is the line of it that failed."""
+    """The author's module cannot be imported. `path` and `line` say where it failed."""
 
     def __init__(self, path: str, line: int, cause: str) -> None:
         super().__init__(f"{path}:{line}:1: the extension cannot be imported: {cause}")
@@ -46,18 +45,30 @@ class LoadedExtension:
     authorize: Callable[..., object] | None
 
 
+@dataclass(frozen=True)
+class _Known:
+    extension: LoadedExtension
+    versions: dict[str, int | None]
+
+
 def load(path: str | os.PathLike[str]) -> LoadedExtension:
-    path = os.fspath(path)
+    """The extension whose entry file this is. It runs again only if one of its files changes."""
+    path = os.path.abspath(path)
     with _loading:
+        known = _loaded.get(path)
+        if known and known.versions == _versions(known.versions):
+            return known.extension
+        modules = OwnModules(path)
+        gc.enable()
         try:
-            version = (path, os.stat(path).st_mtime_ns)
-            if version not in _loaded:
-                _loaded[version] = _collect(_execute(path))
-            return _loaded[version]
+            # Standard output is JSON.
+            with redirect_stdout(sys.stderr):
+                entry = modules.import_entry()
         except (Exception, SystemExit) as error:
-            raise ExtensionError(
-                path, _failing_line(error, path), faults.describe(error)
-            ) from error
+            file, line = _failing_place(error, _files(modules)) or (path, 1)
+            raise ExtensionError(file, line, faults.describe(error)) from error
+        _loaded[path] = _Known(_collect(entry, modules.executed), _versions(_files(modules)))
+        return _loaded[path].extension
 
 
 def handle(ledger: Ledger, event: Event) -> None:
@@ -108,23 +119,19 @@ def _finish(result: Any) -> Any:
         return pool.submit(copy_context().run, asyncio.run, result).result()
 
 
-def _execute(path: str) -> dict[str, Any]:
-    site_packages.enable()
-    gc.enable()
-    spec = importlib.util.spec_from_file_location(MODULE_NAME, path)
-    if spec is None:
-        raise ImportError("its name must end in .py")
-    module = sys.modules[MODULE_NAME] = importlib.util.module_from_spec(spec)
-    # Compiled by hand, so that no __pycache__ appears in a bundle. Standard output is JSON.
-    with open(path, "rb") as file, redirect_stdout(sys.stderr):
-        exec(compile(file.read(), path, "exec", dont_inherit=True), vars(module))
-    return vars(module)
+def _files(modules: OwnModules) -> list[str]:
+    return [module.__file__ or "" for module in modules.executed]
 
 
-def _collect(namespace: dict[str, Any]) -> LoadedExtension:
-    extension = LoadedExtension([], {}, namespace.get("authorize"))
-    functions = {id(value): value for value in namespace.values() if callable(value)}
-    for function in functions.values():
+def _versions(files: Iterable[str]) -> dict[str, int | None]:
+    return {file: os.stat(file).st_mtime_ns if os.path.exists(file) else None for file in files}
+
+
+def _collect(entry: ModuleType, modules: list[ModuleType]) -> LoadedExtension:
+    """A marked function counts in any of the author's modules; `authorize` only in the entry."""
+    extension = LoadedExtension([], {}, vars(entry).get("authorize"))
+    values = [value for module in (entry, *modules) for value in vars(module).values()]
+    for function in {id(value): value for value in values if callable(value)}.values():
         marks = getattr(function, "__dict__", {})
         if TOOL_MARK in marks:
             extension.tools.append((function, marks[TOOL_MARK]))
@@ -133,12 +140,13 @@ def _collect(namespace: dict[str, Any]) -> LoadedExtension:
     return extension
 
 
-def _failing_line(error: BaseException, path: str) -> int:
-    if isinstance(error, SyntaxError) and error.filename == path:
-        return error.lineno or 1
-    line, frame = 1, error.__traceback__
+def _failing_place(error: BaseException, files: list[str]) -> tuple[str, int] | None:
+    """The innermost line of the author's that an error passed through."""
+    if isinstance(error, SyntaxError) and error.filename and error.filename in files:
+        return error.filename, error.lineno or 1
+    place, frame = None, error.__traceback__
     while frame:
-        if frame.tb_frame.f_code.co_filename == path:
-            line = frame.tb_lineno
+        if frame.tb_frame.f_code.co_filename in files:
+            place = frame.tb_frame.f_code.co_filename, frame.tb_lineno
         frame = frame.tb_next
-    return line
+    return place

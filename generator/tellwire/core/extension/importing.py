@@ -1,0 +1,235 @@
+"""How an extension finds the modules beside it, and keeps them apart from the program's own.
+
+They are imported under their real names, so that resources, pickles and type hints work. But one
+process may load several extensions, or be a script with a `utils` of its own. So the author's
+import statements go through `OwnModules`, which puts the right modules in sys.modules first.
+"""
+
+from __future__ import annotations
+
+import builtins
+import os
+import sys
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
+from types import CodeType, ModuleType, SimpleNamespace
+from typing import Any
+
+from tellwire.core import site_packages
+
+SOURCES = "src"
+"""The folder of a project, or of a bundle, in which its own packages are."""
+LIBRARY = "lib"
+"""The folder of a packaged bundle in which its dependencies are."""
+
+_ENTRY_NAME = "tellwire_extension"
+# Python 3.9 has no such list. It runs only bundles, which carry no module of such a name.
+_NEVER_OWN = {"tellwire", *getattr(sys, "stdlib_module_names", ())}
+_lock = threading.RLock()
+
+
+class Layout:
+    """Where an extension's own modules are: in the folder of its top package, and in src/ there.
+
+    `package` is the dotted name of the package that holds the entry file, if one does.
+    """
+
+    def __init__(self, entry: str) -> None:
+        self.entry = os.path.abspath(entry)
+        folder, file = os.path.split(self.entry)
+        self.stem = file.removesuffix(".py")
+        packages: list[str] = []
+        while _is_package(folder):
+            folder, name = os.path.split(folder)
+            packages.insert(0, name)
+        self.package = ".".join(packages)
+        self.folder = folder
+        self.bundle = next(filter(_is_bundle, (folder, os.path.dirname(folder))), None)
+        # What lies beside a one-file extension in a bundle is not the author's.
+        self.roots = [] if folder == self.bundle else [folder, os.path.join(folder, SOURCES)]
+
+    @property
+    def module(self) -> str:
+        """The entry file's dotted name."""
+        return f"{self.package}.{self.stem}".removesuffix(".__init__").lstrip(".")
+
+    def locate(self, name: str) -> str | None:
+        """The file of a module, or the folder of a package without `__init__.py`."""
+        places = [os.path.join(root, *name.split(".")) for root in self.roots]
+        files = [file for p in places for file in (os.path.join(p, "__init__.py"), f"{p}.py")]
+        return next(filter(os.path.isfile, files), None) or next(
+            filter(os.path.isdir, places), None
+        )
+
+    def owns(self, top: str) -> bool:
+        """Whether a top-level name is the author's. A plain folder yields to any other module."""
+        place = None if top in _NEVER_OWN else self.locate(top)
+        return place is not None and (os.path.isfile(place) or not _is_installed(top, place))
+
+
+class OwnModules:
+    """One extension's modules, and the import finder for them."""
+
+    _current: OwnModules | None = None
+
+    def __init__(self, entry: str) -> None:
+        self.layout = Layout(entry)
+        self.executed: list[ModuleType] = []
+        """Every module of the author's that has started to run, in that order."""
+        self.builtins = {**vars(builtins), "__import__": self._import}
+        self._modules: dict[str, ModuleType] = {}
+        self._owned: dict[str, bool] = {}
+
+    def import_entry(self) -> ModuleType:
+        layout = self.layout
+        site_packages.enable()
+        if layout.bundle:
+            _add_library(os.path.join(layout.bundle, LIBRARY))
+        if layout.package:
+            with self._in_front(layout.package.partition(".")[0]):
+                return import_module(layout.module)
+        spec = self._spec(_ENTRY_NAME, layout.entry)
+        assert spec.loader
+        module = self._modules[_ENTRY_NAME] = self._modules[layout.stem] = module_from_spec(spec)
+        self._make_current()
+        sys.modules[_ENTRY_NAME] = module
+        spec.loader.exec_module(module)
+        return module
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        place = self.layout.locate(name) if self._owns(name.partition(".")[0]) else None
+        if place is None or os.path.isfile(place):
+            return self._spec(name, place) if place else None
+        spec = ModuleSpec(name, None, is_package=True)
+        spec.submodule_search_locations = [place]
+        return spec
+
+    def _spec(self, name: str, file: str) -> ModuleSpec:
+        spec = spec_from_file_location(name, file, loader=_Loader(name, file, self))
+        assert spec
+        return spec
+
+    def _owns(self, top: str) -> bool:
+        if top not in self._owned:
+            # The search for another module of that name asks every finder, this one too.
+            self._owned[top] = False
+            self._owned[top] = self.layout.owns(top)
+        return self._owned[top]
+
+    def _import(
+        self,
+        name: str,
+        globals: Mapping[str, Any] | None = None,
+        locals: Mapping[str, Any] | None = None,
+        fromlist: Sequence[str] = (),
+        level: int = 0,
+    ) -> Any:
+        importer = globals or {}
+        package = importer.get("__package__") or ""
+        if level == 1 and not package:
+            # A file in no package may name its siblings with a dot too.
+            if not name:
+                return SimpleNamespace(**{sibling: self._import(sibling) for sibling in fromlist})
+            level = 0
+        top = (package if level else name).partition(".")[0]
+        # An extension in redis.py that imports redis does not mean itself.
+        is_itself = top == self.layout.stem and importer.get("__name__") == _ENTRY_NAME
+        if is_itself or not self._owns(top):
+            if OwnModules._current is not self:
+                self._make_current()
+            return __import__(name, globals, locals, fromlist, level)
+        with self._in_front(top):
+            return __import__(name, globals, locals, fromlist, level)
+
+    @contextmanager
+    def _in_front(self, top: str) -> Iterator[None]:
+        """Meanwhile `top` is the author's module, even if the program has one of that name."""
+        with _lock:
+            self._make_current()
+            displaced = {} if self._is_ours(sys.modules.get(top)) else _take_out(top)
+            sys.modules.update(_under(top, self._modules))
+            sys.meta_path.insert(0, self)
+            try:
+                yield
+            finally:
+                sys.meta_path.remove(self)
+                self._modules.update(_under(top, sys.modules))
+                if displaced:
+                    _take_out(top)
+                    sys.modules.update(displaced)
+
+    def _make_current(self) -> None:
+        """Put the last extension's modules away. This one's finder is asked after all others."""
+        with _lock:
+            last, OwnModules._current = OwnModules._current, self
+            if last is self:
+                return
+            if last:
+                sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not last]
+                for top in [_ENTRY_NAME, *last._owned]:
+                    if last._is_ours(sys.modules.get(top)):
+                        last._modules.update(_take_out(top))
+            sys.meta_path.append(self)
+            sys.modules.update(_under(_ENTRY_NAME, self._modules))
+
+    def _is_ours(self, module: ModuleType | None) -> bool:
+        return module in self.executed or module in self._modules.values()
+
+
+class _Loader(SourceFileLoader):
+    def __init__(self, name: str, path: str, owner: OwnModules) -> None:
+        super().__init__(name, path)
+        self._owner = owner
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__builtins__"] = self._owner.builtins
+        self._owner.executed.append(module)
+        super().exec_module(module)
+
+    def get_code(self, fullname: str) -> CodeType | None:
+        """Bytecode is cached only where a launcher gave it a place outside the bundle."""
+        if sys.pycache_prefix:
+            return super().get_code(fullname)
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+
+def _is_package(folder: str) -> bool:
+    name = os.path.basename(folder)
+    if not name.isidentifier() or name in _NEVER_OWN or name == SOURCES:
+        return False
+    return _holds(folder, "__init__.py") and not _holds(folder, "pyproject.toml")
+
+
+def _is_bundle(folder: str) -> bool:
+    return all(_holds(folder, name) for name in ("launch.sh", "adapter.py", "server.py"))
+
+
+def _holds(folder: str, name: str) -> bool:
+    return os.path.isfile(os.path.join(folder, name))
+
+
+def _is_installed(top: str, folder: str) -> bool:
+    """Whether a module of this name can be imported from anywhere but `folder`."""
+    finders = [finder for finder in sys.meta_path if not isinstance(finder, OwnModules)]
+    spec = next(filter(None, (finder.find_spec(top, None) for finder in finders)), None)
+    return spec is not None and folder not in (spec.submodule_search_locations or ())
+
+
+def _add_library(folder: str) -> None:
+    """After the standard library, which a backport must not hide, and before site-packages."""
+    if os.path.isdir(folder) and folder not in sys.path:
+        sites = (i for i, path in enumerate(sys.path) if path.endswith("-packages"))
+        sys.path.insert(next(sites, len(sys.path)), folder)
+        sys.dont_write_bytecode |= not sys.pycache_prefix
+
+
+def _under(top: str, modules: Mapping[str, ModuleType]) -> dict[str, ModuleType]:
+    return {name: m for name, m in list(modules.items()) if name.partition(".")[0] == top}
+
+
+def _take_out(top: str) -> dict[str, ModuleType]:
+    return {name: sys.modules.pop(name) for name in _under(top, sys.modules)}
