@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from tellwire import __version__
 from tellwire.project.model import Project
 from tellwire.tables.document import dump_json
 from tellwire.tables.problems import Finding, quoted
@@ -23,7 +22,6 @@ def render(project: Project, paths: Iterable[str]) -> str:
                 inputs[f"capabilities/observed/{table.file_name}"] = _digest(observation.data)
     return listing(
         paths,
-        runtime=__version__,
         plugin=project.settings.name,
         pins={table.host: table.version for table in project.pinned},
         inputs=inputs,

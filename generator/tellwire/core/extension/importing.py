@@ -83,6 +83,7 @@ class OwnModules:
         self.builtins = {**vars(builtins), "__import__": self._import}
         self._modules: dict[str, ModuleType] = {}
         self._owned: dict[str, bool] = {}
+        self._wanted: list[str] = []
 
     def import_entry(self) -> ModuleType:
         layout = self.layout
@@ -101,12 +102,21 @@ class OwnModules:
         return module
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        place = self.layout.locate(name) if self._owns(name.partition(".")[0]) else None
+        place = self.layout.locate(name) if self._answers_for(name) else None
         if place is None or os.path.isfile(place):
             return self._spec(name, place) if place else None
         spec = ModuleSpec(name, None, is_package=True)
         spec.submodule_search_locations = [place]
         return spec
+
+    def _answers_for(self, name: str) -> bool:
+        """Outside the author's import statements, it hides no module of the program's."""
+        top = name.partition(".")[0]
+        if top in self._wanted:
+            return True
+        if top != name:
+            return self._is_ours(sys.modules.get(top))
+        return self._owns(top) and not _is_installed(top, self.layout.locate(top) or "")
 
     def _spec(self, name: str, file: str) -> ModuleSpec:
         spec = spec_from_file_location(name, file, loader=_Loader(name, file, self))
@@ -115,8 +125,6 @@ class OwnModules:
 
     def _owns(self, top: str) -> bool:
         if top not in self._owned:
-            # The search for another module of that name asks every finder, this one too.
-            self._owned[top] = False
             self._owned[top] = self.layout.owns(top)
         return self._owned[top]
 
@@ -152,28 +160,28 @@ class OwnModules:
             self._make_current()
             displaced = {} if self._is_ours(sys.modules.get(top)) else _take_out(top)
             sys.modules.update(_under(top, self._modules))
-            sys.meta_path.insert(0, self)
+            self._wanted.append(top)
             try:
                 yield
             finally:
-                sys.meta_path.remove(self)
+                self._wanted.pop()
                 self._modules.update(_under(top, sys.modules))
                 if displaced:
                     _take_out(top)
                     sys.modules.update(displaced)
 
     def _make_current(self) -> None:
-        """Put the last extension's modules away. This one's finder is asked after all others."""
+        """Put the last extension's modules away."""
         with _lock:
             last, OwnModules._current = OwnModules._current, self
             if last is self:
                 return
             if last:
                 sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not last]
-                for top in [_ENTRY_NAME, *last._owned]:
+                for top in {_ENTRY_NAME, *last._owned, last.layout.module.partition(".")[0]}:
                     if last._is_ours(sys.modules.get(top)):
                         last._modules.update(_take_out(top))
-            sys.meta_path.append(self)
+            sys.meta_path.insert(0, self)
             sys.modules.update(_under(_ENTRY_NAME, self._modules))
 
     def _is_ours(self, module: ModuleType | None) -> bool:
