@@ -19,9 +19,9 @@ from pathlib import Path
 from typing import Any
 
 from tellwire import notices
+from tellwire.core.mcp.client import Client
 from tellwire.core.mcp.inbox import URI
 from tellwire.serve.tokens import Tokens
-from tellwire.testing._client import Client
 
 CLIENTS = 50
 POSTS_EACH = 100

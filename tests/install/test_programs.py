@@ -18,7 +18,7 @@ def test_a_program_that_hangs_is_ended_with_its_children(talk, monkeypatch):
     ("script", "message"),
     [
         (r"printf 'no\033[2J way' >&2; exit 3", r"status 3 with no reply: no\x1b[2J way"),
-        ("""echo '{"id": 1, "error": "unknown method"}'""", 'refused: "unknown method"'),
+        ("""echo '{"id": 1, "error": "unknown method"}'""", "refused: list: unknown method"),
     ],
 )
 def test_a_conversation_that_fails_says_why(script, message):

@@ -7,25 +7,18 @@ import re
 import runpy
 import subprocess
 import sys
-import threading
-import time
 from contextlib import closing, contextmanager
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from tellwire.core.mcp.stdio import Connection
+from support.core_server import INBOX, NINE, PNG, Requests, connected, text_of, wait_for
+
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.project.load import load_project
 from tellwire.testing import Host
-from tellwire.testing._client import Client
 
-INBOX = "agent-bundle://notices/inbox"
-PNG = bytes.fromhex(
-    "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de"
-    "0000000c49444154789c63f8cfc0000003010100c9fe92ef0000000049454e44ae426082"
-)
-NINE = {"post", "withdraw", "drain", "list", "suppress", "unsuppress", "ack", "published", "roster"}
+__all__ = ["INBOX", "NINE", "PNG", "text_of"]
 
 
 def write_project(folder, settings="", extension=None):
@@ -38,7 +31,7 @@ def write_project(folder, settings="", extension=None):
     return folder
 
 
-class ThreadHost(Host):
+class ThreadHost(Requests, Host):
     """Runs the generated server.py in a thread, and on the test's own ledger."""
 
     def __init__(self, name, project, version=None):
@@ -50,34 +43,9 @@ class ThreadHost(Host):
         server = runpy.run_path(str(self._launcher.with_name("server.py")))["build"]()
         if server.callers.workspace:
             server.callers.workspace = str(self.workspace)
-        (requests, to_server), (from_server, replies) = _pipe(), _pipe()
-        thread = threading.Thread(target=Connection(server, requests, replies).serve, daemon=True)
-        thread.start()
-        for step in (server.close, requests.close, replies.close, thread.join, to_server.close):
-            self._cleanup.callback(step)
-        client = Client(to_server, from_server)
+        client = self._cleanup.enter_context(connected(server))
         self.hello = client.initialize()
         return client
-
-    def request(self, method, **params):
-        return self._client.request(method, params)
-
-    def call(self, tool, meta=None, /, **arguments):
-        """A bare call, with no hook before it."""
-        return self.request("tools/call", name=tool, arguments=arguments, _meta=meta or {})
-
-    def inbox(self):
-        (contents,) = self.request("resources/read", uri=INBOX)["contents"]
-        return json.loads(contents["text"])["notices"]
-
-
-def _pipe():
-    read_end, write_end = os.pipe()
-    return open(read_end, "rb"), open(write_end, "wb")
-
-
-def text_of(result):
-    return "\n".join(part["text"] for part in result["content"] if part["type"] == "text")
 
 
 def bundle_command(project, host="portable"):
@@ -115,14 +83,6 @@ def listening(command, workspace, state=None):
     finally:
         server.kill()
         server.wait()
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return found
 
 
 def start_request(url, method, params, token=None, headers=None, body=None):

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tellwire import __version__
+from tellwire.core.mcp.protocol import CHECK
 from tellwire.core.rules.json_paths import value
 from tellwire.core.store import faults, paths
 from tellwire.core.store.paths import state_folder
@@ -21,17 +21,6 @@ from tellwire.project.bundle import Bundle
 from tellwire.tables.model import EventSpec
 
 _CALLER = "tellwire-doctor"
-_GREETING = {
-    "protocolVersion": "2025-06-18",
-    "capabilities": {},
-    "clientInfo": {"name": _CALLER, "version": __version__},
-}
-_LIST_TOOLS: list[dict[str, object]] = [
-    {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _GREETING},
-    {"jsonrpc": "2.0", "method": "notifications/initialized"},
-    {"jsonrpc": "2.0", "id": 2, "method": "tellwire/check"},
-    {"jsonrpc": "2.0", "id": 3, "method": "tools/list"},
-]
 
 
 def try_bundle(bundle: Bundle, folder: Path, reinstall: str) -> list[Check]:
@@ -86,7 +75,10 @@ class _Trial:
         remedy = f"mend that cause, then {self._reinstall}"
         self._log.unlink(missing_ok=True)
         try:
-            listed = programs.converse(command, _LIST_TOOLS, env=self._env, cwd=self._scratch)
+            with programs.talking_to(command, env=self._env, cwd=self._scratch) as client:
+                client.initialize()
+                listed = client.request("tools/list")
+                client.request(CHECK)
         except programs.ProgramFailed as failure:
             return problem("server", str(failure), remedy)
         if self._log.exists():

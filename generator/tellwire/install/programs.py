@@ -1,6 +1,5 @@
 """Running another program with a time limit, and saying why it failed."""
 
-import json
 import os
 import shlex
 import signal
@@ -12,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
+from tellwire.core.mcp.client import Client, NoReply, Refused
 from tellwire.core.model.errors import TellwireError
 from tellwire.tables.model import Json
 from tellwire.tables.problems import printable
@@ -53,33 +53,31 @@ def converse(
 ) -> Any:
     """Send JSON-RPC messages, waiting for the reply to each request. Returns the last result."""
     result = None
-    with tempfile.TemporaryFile() as log, _started(argv, env, cwd, subprocess.PIPE, log) as process:
-        assert process.stdin and process.stdout
+    with talking_to(argv, env=env, cwd=cwd) as client:
         for message in messages:
-            with suppress(BrokenPipeError):
-                process.stdin.write(json.dumps(message).encode() + b"\n")
-            if "id" not in message:
-                continue
-            reply = _reply(process.stdout, message["id"])
-            if reply is None:
-                process.wait()
-                raise ProgramFailed(argv, f"{_ending(process)} with no reply", _text(log))
-            if "result" not in reply:
-                raise ProgramFailed(argv, "refused", json.dumps(reply.get("error")))
-            result = reply["result"]
-        process.stdin.close()
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_PARTING_SECONDS)
+            client.send(message)
+            if "id" in message:
+                result = client.result_of(message["id"], message["method"])
     return result
 
 
-def _reply(stream: IO[bytes], request: object) -> Json | None:
-    for line in stream:
-        with suppress(ValueError):
-            message = json.loads(line)
-            if isinstance(message, dict) and message.get("id") == request:
-                return message
-    return None
+@contextmanager
+def talking_to(
+    argv: Sequence[str], *, env: Environment = None, cwd: Path | None = None
+) -> Iterator[Client]:
+    """A client of a program that speaks JSON-RPC. Raises ProgramFailed if a request fails."""
+    with tempfile.TemporaryFile() as log, _started(argv, env, cwd, subprocess.PIPE, log) as process:
+        assert process.stdin and process.stdout
+        try:
+            yield Client(process.stdin, process.stdout)
+        except NoReply:
+            process.wait()
+            raise ProgramFailed(argv, f"{_ending(process)} with no reply", _text(log)) from None
+        except Refused as refusal:
+            raise ProgramFailed(argv, "refused", str(refusal)) from None
+        process.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_PARTING_SECONDS)
 
 
 @contextmanager

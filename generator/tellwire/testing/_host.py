@@ -14,13 +14,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from tellwire.core.mcp.client import TIME_LIMIT, Client
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.store import faults
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.project.load import load_project
 from tellwire.testing._agent import Agent
-from tellwire.testing._client import TIME_LIMIT, Client
 
 Folder = str | os.PathLike[str]
 

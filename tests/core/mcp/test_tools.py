@@ -4,11 +4,9 @@ import base64
 import json
 
 import pytest
-from support.servers import NINE, PNG, text_of
+from support.core_server import NINE, PNG, text_of
 
-from tellwire import notices
-
-HERE = "host=portable"
+from tellwire.core.rules.drafts import Picture
 
 
 def answer(result):
@@ -60,7 +58,7 @@ def test_bad_arguments_are_named_and_store_nothing(start):
 @pytest.mark.parametrize("tool", ["roster", "ack"], ids=["result", "error result"])
 def test_the_block_rides_once_on_any_result(start, tool):
     host = start()
-    notices.post("build failed", audience=HERE)
+    host.post("build failed")
     result = host.call(tool)
     assert result["isError"] == (tool == "ack")
     assert '"build failed"' in result["content"][1]["text"]
@@ -80,18 +78,18 @@ def test_posting_reading_acknowledging_and_the_receipts(start):
 
 def test_withdrawing_reaches_only_the_callers_own_posts(start):
     host = start()
-    notices.post("stale", audience="conversation=other")
+    host.post("stale", to="conversation=other")
     for _ in range(2):
         host.call("post", template="stale", audience=["conversation=other"])
     assert answer(host.call("withdraw", template="stale")) == {"withdrawn": 2}
-    assert [row["origin"] for row in host.command("list", "--all")["pending"]] == ["user"]
+    assert [row["origin"] for row in host.pending()] == ["user"]
 
 
 def test_a_muted_key_keeps_counting_and_comes_again_when_unmuted(start):
     host = start()
     key = "user:ci:noisy"
     assert answer(host.call("suppress", key=key)) == {"suppressed": key}
-    notices.post("noisy", audience=HERE, source="ci")
+    host.post("noisy", source="ci")
     assert answer(host.call("drain")) is None
     assert answer(host.call("list")) == {"pending": [], "suppressed": [{"key": key, "count": 1}]}
     assert '"noisy"' in host.call("unsuppress", key=key)["content"][1]["text"]
@@ -99,8 +97,8 @@ def test_a_muted_key_keeps_counting_and_comes_again_when_unmuted(start):
 
 def test_pictures_arrive_as_images_in_the_order_that_the_block_names_them(start):
     host = start()
-    pictures = {"before": notices.image(PNG), "after": notices.image(b"GIF89a")}
-    notices.post("page rendered", pictures, audience=HERE)
+    pictures = {"before": Picture(PNG), "after": Picture(b"GIF89a")}
+    host.post("page rendered", pictures)
     text, *images = host.call("drain")["content"]
     assert "before=(picture 1) after=(picture 2)" in text["text"]
     assert [(image["mimeType"], base64.b64decode(image["data"])) for image in images] == [
@@ -112,7 +110,7 @@ def test_pictures_arrive_as_images_in_the_order_that_the_block_names_them(start)
 def test_notices_that_do_not_fit_one_result_follow_on_the_next(start):
     host = start()
     for number in range(30):
-        notices.post(f"notice {number}.", {"text": "word " * 200}, audience=HERE)
+        host.post(f"notice {number}.", {"text": "word " * 200})
     blocks = list(iter(lambda: text_of(host.call("drain")), "null"))
     assert len(blocks) > 1 and max(len(block.encode()) for block in blocks) <= 10_000
     assert [sum(b.count(f"notice {n}.") for b in blocks) for n in range(30)] == [1] * 30
@@ -135,8 +133,30 @@ def test_a_secret_is_in_no_reply_and_its_withholding_is_recorded(start):
 def test_a_corrupt_ledger_is_named_and_the_server_goes_on(start, state_dir):
     (state_dir / "tellwire").mkdir()
     (state_dir / "tellwire/ledger.sqlite3").write_bytes(b"not a database" * 100)
-    host = start("claude", extension="@plugin.tool\ndef hello(): return 'hello'")
+    host = start(
+        "@plugin.tool\ndef hello(): return 'hello'",
+        identify=lambda call: call.by_call_id("1"),
+        hooks_know_callers=True,
+    )
     for tool, arguments in [("drain", {}), ("post", {"template": "t"})]:
-        result = host.call(tool, {"claudecode/toolUseId": "1"}, **arguments)
+        result = host.call(tool, **arguments)
         assert result["isError"] and "is corrupt" in text_of(result)
-    assert text_of(host.call("hello", {"claudecode/toolUseId": "2"})) == "hello"
+    assert text_of(host.call("hello")) == "hello"
+
+
+def test_an_audience_may_be_one_entry_and_an_optional_argument_null(start):
+    host = start()
+    nulls = dict.fromkeys(["params", "audience", "actionable"])
+    assert answer(host.call("post", template="a", **nulls))["count"] == 1
+    assert answer(host.call("post", template="b", audience="actor:x"))["audience"] == ["actor:x"]
+    assert "audience.0: Input should be a valid string" in text_of(
+        host.call("post", template="c", audience=[1])
+    )
+
+
+def test_a_client_that_parses_text_always_gets_structured_content(start):
+    host = start("@plugin.tool\ndef count(): return {'n': 1}", client_parses_text=True)
+    for tool in ("roster", "published", "drain", "ack"):
+        assert host.call(tool)["structuredContent"] == {}
+    assert host.call("count")["structuredContent"] == {"n": 1}
+    assert "structuredContent" not in start().call("roster")
