@@ -23,11 +23,12 @@ from tellwire.project.tool_schemas import _compile
 
 OPTIONS = dict.fromkeys(["name", "read_only", "destructive", "idempotent", "open_world"])
 NO_DEFAULT = object()
+OPTIONAL = [str | None, list[str] | str | None, Annotated[str | None, "Or none."]]
 ORDINARY = [
     *(str, int, float, bool, Any, Path, list, dict, NewType("Name", str)),
     *(Literal["a", "b"], Literal["a"], Literal["a", 3], Annotated[int, "How many."]),
     *(list[int], Sequence[str], dict[str, list[float]], Mapping[str, Any], list[int | None]),
-    *(str | None, float | int, list[str] | str | None, Annotated[str | None, "Or none."]),
+    *(float | int, *OPTIONAL),
 ]
 VALUES = [None, "a", "3", 3, 3.5, True, [], [1, None], ["a"], {}, {"k": [1]}, {"k": "a"}]
 Colour = enum.Enum("Colour", {"RED": "red"})
@@ -65,7 +66,7 @@ def outcome(check, *given):
 
 @pytest.mark.parametrize("hint", ORDINARY, ids=str)
 def test_ordinary_annotations_get_pydantics_schema_and_verdicts_without_it(hint):
-    for default in (NO_DEFAULT, None) if "None" in str(hint) else (NO_DEFAULT, "a"):
+    for default in (NO_DEFAULT, None if hint in OPTIONAL else "a"):
         function, tool = tool_of(hint, default)
         assert not tool.needs_pydantic and tool.caller_parameters == ["caller"]
         assert tool.input_schema == pydantic_arguments.input_schema(function)

@@ -3,8 +3,8 @@
 from threading import Event
 
 import pytest
-from support.real_hosts import post, start, tellwire
-from support.servers import PNG
+from support.real_hosts import built_in_project, post, start, tellwire
+from support.servers import PNG, write_project
 
 from tellwire.probe.fake_model.script import HostTool, Shell, Spawn
 from tellwire.probe.sandbox.box import Sandbox
@@ -22,6 +22,13 @@ def count_widgets(shelf: str) -> dict[str, int]:
     notices.post("widgets are running low", {"shelf": shelf})
     return {"widgets": 31337}
 '''
+LISTS = """
+@plugin.tool
+def shelves() -> list[int]:
+    'The shelves that are in use.'
+    notices.post("shelves were listed")
+    return [31337, 42]
+"""
 
 
 @pytest.fixture
@@ -105,3 +112,19 @@ def test_from_init_to_a_structured_tools_notice_in_the_models_request(box, name,
     assert seen.count("widgets are running low") == 1
     with_result = next(request for request in seen.of() if "31337" in request.text)
     assert '"widgets are running low" shelf="top"' in with_result.text
+
+
+def test_a_codex_subagent_has_the_tools_in_its_first_turn(box):
+    seen = start(box, "codex").run({"root": [Spawn("a")], "a": [HostTool("post", TO_NOBODY)]})
+    refusals = built_in_project().table("codex").probe["not-ready"]
+    assert [text for text in refusals if seen.count(text, "a")] == []
+    assert [row["template"] for row in tellwire(box, "list", "--all")["pending"]] == ["here I am"]
+
+
+@pytest.mark.parametrize("name", ["gemini", "copilot"])
+def test_results_that_are_json_but_no_object_reach_the_model(box, name, tmp_path):
+    host = start(box, name, project=load_project(write_project(tmp_path, extension=LISTS)))
+    seen = host.run({"root": [*map(HostTool, ["drain", "roster", "shelves", "published"])]})
+    assert not seen.count("expected record")
+    for text in ('"you":true', "[31337,42]", '"template":"shelves were listed"'):
+        assert seen.count(text) or seen.count(text.replace('"', '\\"')), text

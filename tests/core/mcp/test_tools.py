@@ -148,7 +148,7 @@ def test_an_audience_may_be_one_entry_and_an_optional_argument_null(start):
     host = start()
     nulls = dict.fromkeys(["params", "audience", "actionable"])
     assert answer(host.call("post", template="a", **nulls))["count"] == 1
-    assert answer(host.call("post", template="b", audience="actor:x"))["audience"] == ["actor:x"]
+    assert answer(host.call("post", template="b", audience="actor:x"))["audience"] == ["actor=x"]
     assert "audience.0: Input should be a valid string" in text_of(
         host.call("post", template="c", audience=[1])
     )

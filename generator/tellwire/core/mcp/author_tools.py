@@ -48,7 +48,7 @@ def run(
     try:
         # A thread cannot be stopped, but one that nobody waits for must not keep others out.
         exchange.on_cancel(leave)
-        returned = None if exchange.is_cancelled else function(**values)
+        returned: Any = None if exchange.is_cancelled else function(**values)
     finally:
         leave()
     if not hasattr(returned, "__await__"):

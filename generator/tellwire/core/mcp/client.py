@@ -46,14 +46,14 @@ class Client:
     def request(self, method: str, params: Mapping[str, object] | None = None) -> dict[str, Any]:
         number = next(self._ids)
         self.send({"id": number, "method": method, "params": params or {}})
-        return self.result_of(number, method)
+        return dict(self.result_of(number, method))
 
-    def result_of(self, request_id: object, method: str) -> dict[str, Any]:
+    def result_of(self, request_id: object, method: str) -> Any:
         """Wait for one reply, passing over whatever comes before it."""
         while (reply := self.receive()).get("id") != request_id or "method" in reply:
             pass
         if "result" in reply:
-            return dict(reply["result"] or {})
+            return reply["result"]
         error = reply.get("error")
         error = error if isinstance(error, dict) else {"message": error}
         raise Refused(error.get("code", 0), f"{method}: {error.get('message')}", error.get("data"))

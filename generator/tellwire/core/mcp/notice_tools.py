@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from tellwire.core import site_packages
 from tellwire.core.mcp.json_values import as_json
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.operations import acknowledging, polling, posting, roster, views
@@ -38,8 +37,6 @@ class NoticeTools:
         audience: Sequence[str] | None = None,
         **details: Any,
     ) -> str:
-        # The secret pass uses a library, where one is installed.
-        site_packages.enable()
         source = roster.name_of(self._ledger, self._caller)
         draft = Draft(template, params, origin="agent", source=source, **details)
         return as_json(posting.post(self._ledger, self._caller, draft, audience))

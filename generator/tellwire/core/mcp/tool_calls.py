@@ -58,10 +58,11 @@ class ToolCall:
             return Result.failure(faults.describe(error)) if is_drain else result
 
     def _result(self, tool: ToolDefinition, given: Json) -> Result:
+        # The secret pass uses a library, where one is installed.
+        site_packages.enable()
         try:
             return Result.of(self._run(tool, given))
         except TellwireError as error:
-            site_packages.enable()
             from tellwire.core.rules.redaction import redact
 
             # An author may raise one too, and a message may quote an argument's name.
