@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from tellwire import notices
-from tellwire.core.operations.signals import NUDGE
+from tellwire.core.operations.signals import nudge_text
+
+NUDGE = nudge_text("notices")
 
 pytestmark = pytest.mark.node
 

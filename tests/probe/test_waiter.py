@@ -11,7 +11,7 @@ import pytest
 from support.toy import toy_table
 
 from tellwire import notices
-from tellwire.core.operations.signals import MOST_NUDGES_A_MINUTE, NUDGE
+from tellwire.core.operations.signals import MOST_NUDGES_A_MINUTE, nudge_text
 from tellwire.core.store import faults
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
@@ -26,6 +26,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 # Several times as long as a waiter takes to notice a post.
 QUIET_SECONDS = 0.7
+NUDGE = nudge_text("notices")
 RECORD_ARGUMENTS = ["sh", "-c", 'printf "%s\\n" "$*" >>woken', "sh", "{conversation}", "{text}"]
 
 
@@ -154,6 +155,8 @@ def test_a_busy_agent_is_left_alone_until_it_stops(stand_in):
 SLOW_STOP_HANDLER = f"""
 import time
 from tellwire import notices, plugin
+
+NUDGE = nudge_text("notices")
 
 @plugin.on("stop")
 def run_the_tests(event):

@@ -11,7 +11,7 @@ from tellwire.cli.options import AsJson
 from tellwire.core.model.callers import Caller, locate
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.units import parse_duration
-from tellwire.core.operations import acknowledging, delivery, posting, settling, views
+from tellwire.core.operations import acknowledging, delivery, muting, posting, views
 from tellwire.core.operations import roster as agents
 from tellwire.core.operations.audience import acting_as
 from tellwire.core.operations.inbox import Channel
@@ -130,7 +130,6 @@ def drain(caller: As = None, plugin: PluginName = None, as_json: AsJson = False)
     ledger, reader = _open_as_reader(plugin, caller)
     claimed = delivery.claim(ledger, reader, Channel("mcp-inbox", ledger.plugin.shown_ceiling))
     if claimed is None:
-        settling.tidy(ledger)
         _print(None, as_json, "")
         return
     pictures = [{"mimeType": kind, "path": path} for kind, path in claimed.pictures]
@@ -164,7 +163,7 @@ def suppress(
 ) -> None:
     """Mute a key for one caller until its session ends. The key keeps counting."""
     ledger, reader = _open_as_reader(plugin, caller)
-    done = acknowledging.suppress(ledger, reader, key, ledger.plugin.shown_ceiling)
+    done = muting.suppress(ledger, reader, key, ledger.plugin.shown_ceiling)
     _print(done, as_json, notice_text.done(done))
 
 
@@ -173,7 +172,7 @@ def unsuppress(
 ) -> None:
     """Stop muting a key for one caller."""
     ledger, reader = _open_as_reader(plugin, caller)
-    done = acknowledging.unsuppress(ledger, reader, key, ledger.plugin.shown_ceiling)
+    done = muting.unsuppress(ledger, reader, key, ledger.plugin.shown_ceiling)
     _print(done, as_json, notice_text.done(done))
 
 

@@ -11,6 +11,10 @@ from tellwire.core.model.plugin import DEFAULT_SERVER, Retention
 from tellwire.core.model.units import MIB, parse_duration
 from tellwire.tables.problems import InputError, Problem, choose_from, not_utf8, quoted
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import Lifetime, Sensitivity
+
 LIFETIMES = ("none", "process", "workspace-durable")
 SETTINGS_FILE = "pyproject.toml"
 
@@ -20,9 +24,9 @@ class Settings:
     root: Path | None = None
     name: str = "tellwire"
     hosts: tuple[str, ...] | None = None
-    state: str = "workspace-durable"
+    state: "Lifetime" = "workspace-durable"
     extension: Path | None = None
-    max_sensitivity: str = "secret"
+    max_sensitivity: "Sensitivity" = "secret"
     retention: Retention | None = None
     site_url: str | None = None
     version: str = "0.1.0"
@@ -37,7 +41,7 @@ class Settings:
     def durable(self) -> bool:
         return self.state == "workspace-durable"
 
-    def lowered(self, ceiling: str) -> str:
+    def lowered(self, ceiling: "Sensitivity") -> "Sensitivity":
         return min(ceiling, self.max_sensitivity, key=SENSITIVITIES.index)
 
 

@@ -113,7 +113,7 @@ def test_an_actionable_notice_continues_a_turn_once_with_a_fixed_sentence(desk):
     assert desk.event(a, "stop") == {}
     notice = desk.post("do this", to=["conversation:a"])
     assert desk.event(a, "stop", continued=True) == {}
-    assert desk.event(a, "stop") == {"continue": signals.NUDGE}
+    assert desk.event(a, "stop") == {"continue": signals.nudge_text("notices")}
     assert desk.event(a, "stop") == {}
     assert not signals.nudge(desk.ledger, a, PUSH)
     assert notice in ids_in(desk.drain(a))
@@ -194,15 +194,28 @@ def test_a_call_that_was_denied_stops_counting_when_the_turn_ends(desk):
 @pytest.mark.parametrize(
     "tell",
     [
-        lambda ledger, caller: views.resource(ledger, caller, "internal"),
-        lambda ledger, caller: signals.toast(ledger, caller, "internal"),
-        lambda ledger, caller: signals.nudge(ledger, caller, PUSH),
+        lambda desk, caller: views.resource(desk.ledger, caller, "internal"),
+        lambda desk, caller: desk.event(caller, "stop", ceilings=TOASTING, continued=True),
+        lambda desk, caller: signals.nudge(desk.ledger, caller, PUSH),
     ],
     ids=["resource", "toast", "nudge"],
 )
 def test_a_post_after_a_row_was_shown_or_nudged_is_news(desk, tell):
     a = desk.agent("a")
     first = desk.post("failed", {"job": "a"}, to=["conversation:a"], severity="error")
-    assert tell(desk.ledger, a)
+    assert tell(desk, a)
     assert desk.post("failed", {"job": "b"}, to=["conversation:a"], severity="error") != first
-    assert tell(desk.ledger, a)
+    assert tell(desk, a)
+
+
+@pytest.mark.parametrize("extension", [None, "def authorize(phase, caller, notice): return True"])
+@pytest.mark.parametrize("kind", ["session-start", "prompt", "before-tool", "after-tool"])
+def test_delivering_one_notice_takes_at_most_four_transactions(make_desk, extension, kind):
+    desk = make_desk(extension)
+    notice = desk.post("broken", severity="error", to=["conversation:a"])
+    statements = []
+    desk.ledger._db._db.set_trace_callback(statements.append)
+    response = desk.event(desk.caller("a"), kind, ceilings=TOASTING)
+    assert (ids_in(response["context"]), "broken" in response["toast"]) == ([notice], True)
+    assert 0 < sum(statement.startswith("BEGIN") for statement in statements) <= 4
+    assert not desk.ledger.is_marked_open()

@@ -9,7 +9,7 @@ import pytest
 
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.plugin import Retention
-from tellwire.core.operations import acknowledging
+from tellwire.core.operations import acknowledging, muting
 
 LEVELS = ["public", "internal", "secret"]
 ROOTS = {"a": "a", "kid": "a", "b": "b", "far": "far"}
@@ -104,7 +104,7 @@ class History:
             self.muted = {mute for mute in self.muted if mute[0] not in ended}
 
     def toggle_mute(self, name, template, mute):
-        change = acknowledging.suppress if mute else acknowledging.unsuppress
+        change = muting.suppress if mute else muting.unsuppress
         change(self.desk.ledger, self.callers[name], f"user:ci:{template}", "internal")
         (self.muted.add if mute else self.muted.discard)((name, template))
 
@@ -133,7 +133,7 @@ class History:
         for notice in gone:
             notice.state, notice.is_open = "withdrawn", False
         self.heard = {key: memory for key, memory in self.heard.items() if key[1] != template}
-        assert self.desk.withdraw(template) == sum(notice.values.total() for notice in gone)
+        assert self.desk.withdraw(template) == sum(sum(notice.values.values()) for notice in gone)
 
     def wait(self, seconds):
         self.now += seconds
@@ -148,7 +148,7 @@ class History:
             assert [row["id"] for row in self.desk.pending(caller)] == list(self.visible(name))
         rows = self.desk.rows()
         assert {id_: (r["state"], r["open"], r["count"]) for id_, r in rows.items()} == {
-            id_: (n.state, n.is_open, n.values.total()) for id_, n in self.notices.items()
+            id_: (n.state, n.is_open, sum(n.values.values())) for id_, n in self.notices.items()
         }
         assert self.desk.ledger.is_marked_open() == any(row["open"] for row in rows.values())
         for row in rows.values():
@@ -185,7 +185,9 @@ class History:
         ]
         due.sort(key=lambda line: ["error", "warn", "info"].index(line[0][0].severity))
         got = re.findall(r"^- (n\d+) .*\(x(\d+)", text or "", re.MULTILINE)
-        assert got == [(id_, str(sum(n.values.total() for n in rows))) for rows, id_, _ in due]
+        assert got == [
+            (id_, str(sum(sum(n.values.values()) for n in rows))) for rows, id_, _ in due
+        ]
         for rows, _, is_repeat in due:
             self.receive(name, rows, is_repeat)
 

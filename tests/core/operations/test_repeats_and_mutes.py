@@ -3,7 +3,7 @@ from support.desk import ids_in
 
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import NoticeError
-from tellwire.core.operations import acknowledging, views
+from tellwire.core.operations import views
 
 KEY = "user:ci:disk low"
 
@@ -81,7 +81,7 @@ def test_a_repeat_is_one_only_for_who_had_it_and_rows_that_others_split_rejoin(d
 
 def test_a_mute_is_one_callers_and_keeps_counting(desk):
     a, b = desk.agent("a"), desk.agent("b")
-    assert acknowledging.suppress(desk.ledger, a, KEY, "internal") == {"suppressed": KEY}
+    assert muting.suppress(desk.ledger, a, KEY, "internal") == {"suppressed": KEY}
     notice = warn(desk, to=["*"])
     warn(desk, to=["*"])
     warn(desk, to=["conversation:b"])
@@ -91,25 +91,25 @@ def test_a_mute_is_one_callers_and_keeps_counting(desk):
         "suppressed": [{"key": KEY, "count": 2}],
     }
     assert notice in ids_in(desk.drain(b))
-    acknowledging.unsuppress(desk.ledger, b, KEY, "internal")
+    muting.unsuppress(desk.ledger, b, KEY, "internal")
     assert desk.drain(a) is None
-    assert acknowledging.unsuppress(desk.ledger, a, KEY, "internal") == {"unsuppressed": KEY}
+    assert muting.unsuppress(desk.ledger, a, KEY, "internal") == {"unsuppressed": KEY}
     assert ids_in(desk.drain(a)) == [notice]
 
 
 def test_mutes_end_with_the_session_and_not_before(desk):
     root, kid, other = desk.agent("a"), desk.agent("kid", root="a"), desk.agent("b")
     for caller in (root, kid, other):
-        acknowledging.suppress(desk.ledger, caller, KEY, "internal")
+        muting.suppress(desk.ledger, caller, KEY, "internal")
 
-    def muting():
+    def muters():
         return [mute["caller"] for mute in views.list_all(desk.ledger, "internal")["suppressed"]]
 
     desk.event(kid, "subagent-stop")
     desk.event(root, "stop")
-    assert len(muting()) == 3
+    assert len(muters()) == 3
     desk.event(root, "session-end")
-    assert muting() == ["conversation:b"]
+    assert muters() == ["conversation:b"]
 
 
 def test_a_secret_row_is_muted_by_its_hashed_key(desk):
@@ -117,27 +117,27 @@ def test_a_secret_row_is_muted_by_its_hashed_key(desk):
     warn(desk, sensitivity="secret")
     (row,) = desk.pending(a)
     assert row["template"] == "[REDACTED]"
-    acknowledging.suppress(desk.ledger, a, row["key"], "internal")
+    muting.suppress(desk.ledger, a, row["key"], "internal")
     assert desk.context(a) is None
     assert "disk low" not in str([row, views.list_for(desk.ledger, a, "internal")])
-    acknowledging.unsuppress(desk.ledger, a, row["key"], "internal")
+    muting.unsuppress(desk.ledger, a, row["key"], "internal")
     assert "disk low" in desk.context(a)
 
 
 def test_muting_needs_a_key_and_an_identity(desk):
     with pytest.raises(NoticeError, match="not a key"):
-        acknowledging.suppress(desk.ledger, desk.caller("a"), "disk low", "internal")
+        muting.suppress(desk.ledger, desk.caller("a"), "disk low", "internal")
     with pytest.raises(NoticeError, match="identity is unknown"):
-        acknowledging.suppress(desk.ledger, Caller(host="acme"), KEY, "internal")
+        muting.suppress(desk.ledger, Caller(host="acme"), KEY, "internal")
 
 
 def test_the_id_in_a_block_mutes_its_key(desk):
     a = desk.caller("a")
     notice, hidden = warn(desk), desk.post("hush", to=["conversation:a"], sensitivity="secret")
     desk.context(a)
-    assert acknowledging.suppress(desk.ledger, a, notice, "internal") == {"suppressed": KEY}
-    assert "hush" not in acknowledging.suppress(desk.ledger, a, hidden, "internal")["suppressed"]
+    assert muting.suppress(desk.ledger, a, notice, "internal") == {"suppressed": KEY}
+    assert "hush" not in muting.suppress(desk.ledger, a, hidden, "internal")["suppressed"]
     warn(desk, free=2)
     assert desk.drain(a) is None
     with pytest.raises(NoticeError, match="is addressed to you"):
-        acknowledging.suppress(desk.ledger, desk.caller("b"), notice, "internal")
+        muting.suppress(desk.ledger, desk.caller("b"), notice, "internal")

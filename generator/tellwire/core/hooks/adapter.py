@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
+    from tellwire.core.model.kinds import ChannelName, EventKind, Sensitivity
+
     # From an event's name and some text, the part of a response that carries the text.
     Shape = Callable[[str, str], dict[str, object]]
 
@@ -19,7 +21,7 @@ class HookEvent:
 
     def __init__(
         self,
-        kind: str,
+        kind: EventKind,
         *,
         context: Shape | None = None,
         cap: Cap = DEFAULT_CAP,
@@ -88,13 +90,13 @@ class Adapter:
         name: str,
         plugin: Plugin,
         *,
-        ceilings: Mapping[str, str],
+        ceilings: Mapping[ChannelName, Sensitivity],
         events: Mapping[str, HookEvent],
         observe: Callable[[str, dict[str, object]], HookInput | None],
         own_tool_prefix: str | None = None,
         joins_calls: bool = False,
         subagent_tool: str | None = None,
-        handled: tuple[str, ...] = (),
+        handled: tuple[EventKind, ...] = (),
         wake: WakeMethod | None = None,
     ) -> None:
         self.name = name

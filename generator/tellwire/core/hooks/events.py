@@ -7,8 +7,7 @@ import os
 from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import TellwireError
-from tellwire.core.operations import delivery, inbox, roster, settling, signals
-from tellwire.core.operations.inbox import Channel
+from tellwire.core.operations import answering, calls, roster, signals
 from tellwire.core.store.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -41,39 +40,43 @@ def answer(
     if not host.plugin.durable:
         return
 
-    parts: list[Json] = []
-    claimed, continues = None, False
-    if event.toast and caller.is_root:
-        if text := signals.toast(ledger, caller, host.ceilings["host-toast"]):
-            parts.append(event.toast(name, text))
-    own_lines = [parts.pop()] if parts and event.toast_on_own_line else []
-    if event.continuation and is_certain and not seen.continued:
-        continues = signals.nudge(
-            ledger, caller, Channel("next-event", host.ceilings["next-event"])
-        )
-        if continues:
-            parts.append(event.continuation(name, signals.NUDGE))
-    if kind == "stop" and not continues:
-        roster.rest(ledger, caller)
     # Our own tool's result carries the block, and a host drops context when `failed` is set.
     is_passed_over = seen.failed or (kind == "before-tool" and _own_tool(host, seen) is not None)
-    if event.context and is_certain and not is_passed_over:
-        claimed = _claim(ledger, host, event, caller, kind in (*_CLOSES_A_CALL, *host.handled))
-        if claimed:
-            parts.append(event.context(name, claimed.text))
+    room = answering.Room(
+        host.ceilings,
+        block=event.cap if event.context and is_certain and not is_passed_over else None,
+        toast=bool(event.toast) and caller.is_root,
+        continuation=bool(event.continuation) and is_certain and not seen.continued,
+        closes_call=kind in (*_CLOSES_A_CALL, *host.handled),
+        ends_turn=kind == "stop",
+    )
+    claimed = answering.claim(ledger, caller, room)
     try:
-        if parts or own_lines:
-            send([*own_lines, _merged(parts)] if parts else own_lines)
+        if lines := _response(name, event, claimed, host.plugin.server):
+            send(lines)
     except OSError:
-        if claimed:
-            claimed.release()
+        if claimed.delivery:
+            claimed.delivery.release()
         raise
-    if claimed:
-        claimed.record()
-        return
-    if kind == "session-end" or (kind == "subagent-stop" and not continues and not caller.is_root):
+    if claimed.delivery:
+        claimed.delivery.record()
+    elif kind == "session-end" or (
+        kind == "subagent-stop" and not claimed.continues and not caller.is_root
+    ):
         roster.end(ledger, caller, whole_session=kind == "session-end")
-    settling.tidy(ledger)
+
+
+def _response(name: str, event: HookEvent, claimed: answering.Answer, server: str) -> list[Json]:
+    """The lines of JSON to print."""
+    parts: list[Json] = []
+    if event.toast and claimed.toast:
+        parts.append(event.toast(name, claimed.toast))
+    own_lines = [parts.pop()] if parts and event.toast_on_own_line else []
+    if event.continuation and claimed.continues:
+        parts.append(event.continuation(name, signals.nudge_text(server)))
+    if event.context and claimed.delivery:
+        parts.append(event.context(name, claimed.delivery.text))
+    return [*own_lines, _merged(parts)] if parts else own_lines
 
 
 def _kind(event: HookEvent, seen: HookInput) -> str:
@@ -87,6 +90,7 @@ def _identify(ledger: Ledger, host: Adapter, kind: str, seen: HookInput) -> tupl
     if seen.caller.conversation is None:
         return seen.caller, True
     step = {"before-tool": 1, "after-tool": -1, "tool-failed": -1}.get(kind, 0)
+    tool = _own_tool(host, seen) if host.joins_calls and step else None
     sighting = roster.Sighting(
         seen.caller,
         kind,
@@ -95,14 +99,9 @@ def _identify(ledger: Ledger, host: Adapter, kind: str, seen: HookInput) -> tupl
         name=_chosen_name(),
         subagents=step if seen.tool and seen.tool == host.subagent_tool else 0,
         by_person=kind == "prompt" and signals.NUDGE not in (seen.prompt or ""),
+        call=None if tool is None else calls.ToolCall(seen.call_id, tool, seen.tool_input),
     )
     agent = roster.see(ledger, sighting)
-    tool = _own_tool(host, seen)
-    if host.joins_calls and tool is not None and step:
-        from tellwire.core.operations import calls
-
-        note = calls.begin_call if step > 0 else calls.end_call
-        note(ledger, agent.caller, seen.call_id, tool, seen.tool_input)
     return agent.caller, not agent.lookalikes
 
 
@@ -134,31 +133,6 @@ def _run_handlers(
         payload=payload,
     )
     loading.handle(ledger, event)
-
-
-def _claim(
-    ledger: Ledger, host: Adapter, event: HookEvent, caller: Caller, is_closing: bool
-) -> delivery.Delivery | None:
-    """A caller's own post gets one chance on the response that closes it; then it is like any."""
-    rows = inbox.due(ledger, caller)
-    own = [
-        row
-        for row in (rows if is_closing else ())
-        if row.publisher_key == caller.key and not row.has("withheld", "current-response")
-    ]
-    numbers = {row.number for row in own}
-    others = [row for row in rows if row.number not in numbers]
-    routes: dict[int, str] = {}
-    for name, candidates in (("current-response", own), ("next-event", others)):
-        if name in host.ceilings:
-            admitted = inbox.admitted(
-                ledger, caller, candidates, Channel(name, host.ceilings[name])
-            )
-            routes |= {row.number: name for row in admitted}
-        elif candidates is own:
-            inbox.withhold(ledger, caller, own, name, "no channel")
-    routed = [(row, routes[row.number]) for row in rows if row.number in routes]
-    return delivery.claim_routed(ledger, caller, routed, event.cap, inline_pictures=False)
 
 
 def _merged(parts: list[Json]) -> Json:

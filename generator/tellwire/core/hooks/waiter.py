@@ -14,7 +14,7 @@ from tellwire.core.hooks.adapter import Adapter, WakeMethod
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.units import MINUTE
-from tellwire.core.operations import signals
+from tellwire.core.operations import roster, signals
 from tellwire.core.operations.inbox import Channel
 from tellwire.core.store import faults
 from tellwire.core.store.ledger import Ledger
@@ -38,12 +38,12 @@ def wait(host: Adapter, caller: Caller) -> int:
     if not (by_exit or _detach()) or not _is_only_waiter(host.plugin.name, conversation):
         return 0
     channel = Channel("directed-push", host.ceilings["directed-push"])
+    text = signals.nudge_text(host.plugin.server)
     with Ledger(host.plugin) as ledger:
         started = ledger.now()
         while _is_running(host_pid) and not (by_exit and _is_unheard()):
             try:
-                with ledger.reading():
-                    agent = ledger.agents.get(conversation)
+                agent = roster.entry(ledger, conversation)
                 if agent and (not agent.caller.is_root or (agent.ended_ms or 0) >= started):
                     break
                 posted_by = ledger.now() - _BUSY_PATIENCE if agent and agent.busy else None
@@ -53,9 +53,9 @@ def wait(host: Adapter, caller: Caller) -> int:
                     and signals.nudge(ledger, agent.caller, channel, posted_by)
                 ):
                     if by_exit:
-                        sys.stderr.write(signals.NUDGE)
+                        sys.stderr.write(text)
                         return _WAKES_BY_EXIT
-                    _send(wake, conversation)
+                    _send(wake, conversation, text)
             except (TellwireError, OSError) as error:
                 faults.log(host.plugin.name, host.name, "wake", error)
                 time.sleep(_AFTER_FAULT_S)
@@ -63,13 +63,13 @@ def wait(host: Adapter, caller: Caller) -> int:
     return 0
 
 
-def _send(wake: WakeMethod, conversation: str) -> None:
+def _send(wake: WakeMethod, conversation: str, text: str) -> None:
     if wake.socket:
-        wake_socket.send(wake.socket, conversation, signals.NUDGE)
+        wake_socket.send(wake.socket, conversation, text)
         return
     import subprocess
 
-    values = {"{conversation}": conversation, "{text}": signals.NUDGE}
+    values = {"{conversation}": conversation, "{text}": text}
     try:
         subprocess.run([values.get(word, word) for word in wake.command], check=True, timeout=30)
     except subprocess.SubprocessError as error:

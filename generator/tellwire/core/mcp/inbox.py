@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import Sensitivity
+
 URI = "agent-bundle://notices/inbox"
 RESOURCE = {
     "uri": URI,
@@ -15,7 +19,7 @@ class Inbox:
     """`hooks_follow` means that a hook after the call can carry what the result may not."""
 
     def __init__(
-        self, ceiling: str, *, pictures: bool, hooks_follow: bool, may_drop_text: bool
+        self, ceiling: Sensitivity, *, pictures: bool, hooks_follow: bool, may_drop_text: bool
     ) -> None:
         self.ceiling = ceiling
         self.pictures = pictures

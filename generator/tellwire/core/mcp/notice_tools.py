@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from tellwire.core.mcp.json_values import as_json
 from tellwire.core.model.errors import NoticeError
-from tellwire.core.operations import acknowledging, polling, posting, roster, views
+from tellwire.core.operations import acknowledging, muting, polling, posting, roster, views
 from tellwire.core.rules.block import clip
 from tellwire.core.rules.drafts import Draft
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from tellwire.core.mcp.protocol import Json
     from tellwire.core.model.callers import Caller
+    from tellwire.core.model.kinds import Sensitivity
     from tellwire.core.store.ledger import Ledger
 
 # What drain says when the block, which the server adds, is empty.
@@ -25,7 +26,7 @@ _LISTED_LENGTH = 1000
 class NoticeTools:
     """They answer in text, since some hosts drop the block from beside structured content."""
 
-    def __init__(self, ledger: Ledger, caller: Caller, ceiling: str) -> None:
+    def __init__(self, ledger: Ledger, caller: Caller, ceiling: Sensitivity) -> None:
         self._ledger = ledger
         self._caller = caller
         self._ceiling = ceiling
@@ -57,10 +58,10 @@ class NoticeTools:
         return as_json(found | {"pending": [_brief(row) for row in found["pending"]]})
 
     def suppress(self, key: str) -> str:
-        return as_json(acknowledging.suppress(*self._identified(), key, self._ceiling))
+        return as_json(muting.suppress(*self._identified(), key, self._ceiling))
 
     def unsuppress(self, key: str) -> str:
-        return as_json(acknowledging.unsuppress(*self._identified(), key, self._ceiling))
+        return as_json(muting.unsuppress(*self._identified(), key, self._ceiling))
 
     def ack(self, id: str) -> str:
         return as_json(acknowledging.acknowledge(*self._identified(), id, self._ceiling))

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from tellwire.core.mcp.definitions import ToolDefinition
     from tellwire.core.mcp.exchange import Exchange
     from tellwire.core.mcp.protocol import Json
+    from tellwire.core.model.kinds import Sensitivity
     from tellwire.core.model.plugin import Plugin
 
     Route = Callable[[Json, Exchange], "Json | None"]
@@ -81,7 +82,7 @@ class NoticeServer:
 
     def add_inbox(
         self,
-        ceiling: str,
+        ceiling: Sensitivity,
         *,
         pictures: bool = True,
         hooks_follow: bool = False,
@@ -99,7 +100,7 @@ class NoticeServer:
         self.routes["resources/templates/list"] = _always({"resourceTemplates": []})
         self.routes["resources/read"] = self._read_resource
 
-    def add_subscriptions(self, ceiling: str) -> None:
+    def add_subscriptions(self, ceiling: Sensitivity) -> None:
         self._subscriptions = Subscriptions(self.shared_ledger, self.callers, ceiling)
         self.routes["resources/subscribe"] = self._subscriptions.subscribe
         self.routes["resources/unsubscribe"] = self._subscriptions.unsubscribe

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tellwire.core.mcp.exchange import Exchange
     from tellwire.core.mcp.protocol import Json
     from tellwire.core.model.callers import Caller
+    from tellwire.core.model.kinds import Sensitivity
     from tellwire.core.store.ledger import Ledger
 
 POLL_SECONDS = 0.25
@@ -43,7 +44,7 @@ class _Subscriber:
 class Subscriptions:
     """One thread watches the ledger, for as long as anyone subscribes."""
 
-    def __init__(self, ledger: Ledger, callers: Callers, ceiling: str) -> None:
+    def __init__(self, ledger: Ledger, callers: Callers, ceiling: Sensitivity) -> None:
         self._ledger = ledger
         self._callers = callers
         self._ceiling = ceiling

@@ -8,6 +8,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from tellwire.core.model.kinds import (
+        ChannelName,
+        Origin,
+        ReceiptKind,
+        Sensitivity,
+        Severity,
+        State,
+    )
+
 
 # One entry of an audience: the facts that a caller must all have.
 Recipient = dict[str, str]
@@ -26,10 +35,10 @@ class Row:
         self.number: int = columns[0]
         self.hashed_key: str = columns[1]
         self.family: str = columns[2]  # shared by posts that differ only in params
-        self.severity: str = columns[3]
-        self.sensitivity: str = columns[4]
+        self.severity: Severity = columns[3]
+        self.sensitivity: Sensitivity = columns[4]
         self.actionable = bool(columns[5])
-        self.state: str = columns[6]
+        self.state: State = columns[6]
         self.count: int = columns[7]
         self.first_ms: int = columns[8]
         self.last_ms: int = columns[9]
@@ -60,7 +69,7 @@ class Row:
         counts: dict[str, int] = json.loads(self._signatures)
         return counts
 
-    def has(self, kind: str, channel: str | None = None) -> bool:
+    def has(self, kind: ReceiptKind, channel: ChannelName | None = None) -> bool:
         if channel:
             return f"{kind}:{channel}" in self.marks
         return any(mark.startswith(f"{kind}:") for mark in self.marks)
@@ -75,7 +84,7 @@ class Content:
 
     def __init__(
         self,
-        origin: str,
+        origin: Origin,
         source: str,
         template: str,
         location: str | None,

@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container
 
+    from tellwire.core.model.kinds import Lifetime, Sensitivity
+
 DEFAULT_SERVER = "notices"
 
 
@@ -38,11 +40,11 @@ class Plugin:
     def __init__(
         self,
         name: str = "tellwire",
-        state: str = "workspace-durable",
+        state: Lifetime = "workspace-durable",
         retention: Retention | None = None,
         extension: str | None = None,
         silent_hosts: Container[object] = (),
-        max_sensitivity: str = "secret",
+        max_sensitivity: Sensitivity = "secret",
         server: str = DEFAULT_SERVER,
     ) -> None:
         self.name = name
@@ -58,6 +60,6 @@ class Plugin:
         return self.state == "workspace-durable"
 
     @property
-    def shown_ceiling(self) -> str:
+    def shown_ceiling(self) -> Sensitivity:
         """What commands, toasts and the publisher view disclose."""
         return "public" if self.max_sensitivity == "public" else "internal"

@@ -13,21 +13,25 @@ from tellwire.core.store.ledger import Ledger
 _CALL_LASTS = 15 * MINUTE
 
 
-def begin_call(
-    ledger: Ledger, caller: Caller, call_id: str | None, tool: str, arguments: object
-) -> None:
+class ToolCall:
+    """A call to our own server, as a hook saw it. `tool` is the server's name for it."""
+
+    def __init__(self, call_id: str | None, tool: str, arguments: object) -> None:
+        self.call_id = call_id
+        self.digest = _digest(tool, arguments)
+
+
+def begin(ledger: Ledger, caller: Caller, call: ToolCall) -> None:
+    """Inside a write."""
     assert caller.host and caller.conversation
-    with ledger.writing():
-        digest = _digest(tool, arguments)
-        ledger.agents.begin_call(caller.host, call_id, digest, caller.conversation, ledger.now())
+    host, conversation = caller.host, caller.conversation
+    ledger.agents.begin_call(host, call.call_id, call.digest, conversation, ledger.now())
 
 
-def end_call(
-    ledger: Ledger, caller: Caller, call_id: str | None, tool: str, arguments: object
-) -> None:
+def end(ledger: Ledger, caller: Caller, call: ToolCall) -> None:
+    """Inside a write."""
     assert caller.conversation
-    with ledger.writing():
-        ledger.agents.end_call(caller.conversation, call_id, _digest(tool, arguments))
+    ledger.agents.end_call(caller.conversation, call.call_id, call.digest)
 
 
 def by_call_id(ledger: Ledger, host: str, call_id: str) -> Caller | None:

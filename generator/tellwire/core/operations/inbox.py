@@ -1,25 +1,105 @@
-"""What a caller has not had yet, as far as one channel may tell it."""
+"""What a caller has not had yet, and which of it a channel may carry."""
 
 from __future__ import annotations
 
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.kinds import SEVERITIES, within
-from tellwire.core.model.notices import Row
-from tellwire.core.operations import authorizing
+from tellwire.core.model.notices import Content, Row
+from tellwire.core.operations import authorizing, receipts, retention, waiting
 from tellwire.core.rules import repeats
 from tellwire.core.rules.repeats import Line
 from tellwire.core.store.ledger import Ledger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import ChannelName, Phase, Sensitivity, WithheldReason
+
+# The text of this many rows is read with the list. A longer inbox costs further reads.
+_READ_AHEAD = 16
 
 
 class Channel:
     """A wired channel, and the most sensitive class that it carries in full."""
 
-    def __init__(self, name: str, ceiling: str) -> None:
+    def __init__(self, name: ChannelName, ceiling: Sensitivity) -> None:
         self.name = name
         self.ceiling = ceiling
 
     def admits(self, row: Row) -> bool:
         return within(row.sensitivity, self.ceiling)
+
+
+class Inbox:
+    """One look at a caller's unread rows, on which all is decided with no lock held.
+
+    `rows` are those that are neither muted nor held back, errors first. `had` are those that
+    reached the caller in the last `had_within_ms`. Refusals are gathered, and written by `save`.
+    """
+
+    def __init__(self, ledger: Ledger, caller: Caller, had_within_ms: int = 0) -> None:
+        self.ledger = ledger
+        self.caller = caller
+        self._verdicts: dict[tuple[int, Phase], bool] = {}
+        self._withheld: list[tuple[Row, ChannelName | None, WithheldReason]] = []
+        with ledger.reading():
+            self.now = now = ledger.now()
+            unread = arrange(ledger, caller, ledger.notices.addressed_to(caller, now, unread=True))
+            self.lines = [line for line in unread if line.is_due(now)]
+            self.rows = [row for line in self.lines for row in line.rows]
+            self.had = (
+                ledger.notices.attempted_since(caller, now - had_within_ms) if had_within_ms else []
+            )
+            self._contents = ledger.notices.contents(self.rows[:_READ_AHEAD])
+
+    def content(self, row: Row) -> Content | None:
+        """None if the row has been pruned since."""
+        if row.number not in self._contents:
+            with self.ledger.reading():
+                self._contents.update(self.ledger.notices.contents([row]))
+        return self._contents.get(row.number)
+
+    def admitted(self, rows: list[Row], channel: Channel, phase: Phase = "deliver") -> list[Row]:
+        """The rows that both the channel's ceiling and the authorizer let through."""
+        self.withhold([row for row in rows if not channel.admits(row)], channel.name)
+        return self.allowed([row for row in rows if channel.admits(row)], phase)
+
+    def allowed(self, rows: list[Row], phase: Phase = "deliver") -> list[Row]:
+        if not rows or not authorizing.has_authorizer(self.ledger):
+            return rows
+        return [row for row in rows if self._is_allowed(row, phase)]
+
+    def withhold(
+        self, rows: list[Row], channel: ChannelName, reason: WithheldReason = "ceiling"
+    ) -> None:
+        """The rows stay pending for a channel that admits them."""
+        self._withheld += [
+            (row, channel, reason) for row in rows if not row.has("withheld", channel)
+        ]
+
+    @property
+    def is_saved(self) -> bool:
+        return not self._withheld
+
+    def save(self) -> None:
+        """Inside a write: record what was withheld. The authorizer's refusal is final."""
+        ledger, caller = self.ledger, self.caller
+        withheld, self._withheld = self._withheld, []
+        for row, channel, reason in withheld:
+            is_new = receipts.give(ledger, row.number, caller.label, "withheld", channel, reason)
+            if is_new and reason == "refused":
+                waiting.refused(ledger, row, caller)
+        if withheld:
+            retention.upkeep(ledger)
+
+    def _is_allowed(self, row: Row, phase: Phase) -> bool:
+        if (row.number, phase) not in self._verdicts:
+            content = self.content(row)
+            verdict = self._verdicts[row.number, phase] = content is not None and (
+                authorizing.allows_row(self.ledger, phase, self.caller, row, content)
+            )
+            if not verdict and phase == "deliver":
+                self._withheld.append((row, None, "refused"))
+        return self._verdicts[row.number, phase]
 
 
 def arrange(ledger: Ledger, caller: Caller, rows: list[Row]) -> list[Line]:
@@ -29,44 +109,3 @@ def arrange(ledger: Ledger, caller: Caller, rows: list[Row]) -> list[Line]:
     return sorted(
         repeats.arrange(rows, heard), key=lambda line: -SEVERITIES.index(line.row.severity)
     )
-
-
-def due(ledger: Ledger, caller: Caller) -> list[Row]:
-    """The unread rows that are neither muted nor held, errors first."""
-    with ledger.reading():
-        now = ledger.now()
-        lines = arrange(ledger, caller, ledger.notices.addressed_to(caller, now, unread=True))
-    return [row for line in lines if line.is_due(now) for row in line.rows]
-
-
-def admitted(
-    ledger: Ledger, caller: Caller, rows: list[Row], channel: Channel, phase: str = "deliver"
-) -> list[Row]:
-    """The rows that both the channel's ceiling and the authorizer let through."""
-    withhold(ledger, caller, [row for row in rows if not channel.admits(row)], channel.name)
-    return authorizing.allowed(ledger, phase, caller, [row for row in rows if channel.admits(row)])
-
-
-def withhold(
-    ledger: Ledger, caller: Caller, rows: list[Row], channel: str, reason: str = "ceiling"
-) -> None:
-    """Record the refusal, once. The rows stay pending for a channel that admits them."""
-    mark(ledger, caller, rows, "withheld", channel, reason)
-
-
-def mark(
-    ledger: Ledger, caller: Caller, rows: list[Row], kind: str, channel: str, reason: str = ""
-) -> list[Row]:
-    """Give rows a receipt that consumes nothing. Returns those for which this call was first."""
-    unmarked = [row for row in rows if not row.has(kind, channel)]
-    if not unmarked:
-        return []
-    with ledger.writing():
-        label = caller.label
-        fresh = [
-            row for row in unmarked if ledger.receipt(row.number, label, kind, channel, reason)
-        ]
-        # Someone has seen the row as it stands, so a further post is news.
-        for row in fresh if kind == "exposure" else ():
-            ledger.notices.update(row.number, sealed=True)
-    return fresh

@@ -10,7 +10,7 @@ from tellwire.core.model.callers import Caller, locate
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.notices import Content, Recipient, Row, notice_id
 from tellwire.core.model.units import MINUTE
-from tellwire.core.operations import authorizing, roster, settling
+from tellwire.core.operations import authorizing, receipts, retention, roster, waiting
 from tellwire.core.operations.audience import resolve
 from tellwire.core.rules import collapse, drafts, matching
 from tellwire.core.rules.drafts import Draft
@@ -65,16 +65,15 @@ def withdraw(
     """Withdraw a source's open rows in a workspace, and say how many emissions they held."""
     keys = drafts.stored_keys(origin, source, template)
     emissions = 0
-    settling.catch_up(ledger)
+    retention.catch_up(ledger)
     with ledger.writing():
         for key in keys:
             hashed_key = hash_key(ledger, key)
             for row in ledger.notices.open_under(_workspace(directory), hashed_key):
-                settling.settle(ledger, row, "withdrawn")
+                retention.settle(ledger, row, "withdrawn")
                 emissions += row.count
             ledger.readers.forget_heard(hashed_key)
-        settling.upkeep(ledger)
-    settling.tidy(ledger)
+        retention.upkeep(ledger)
     return emissions
 
 
@@ -112,11 +111,11 @@ class _Emission:
 
     def store(self) -> Row:
         ledger, draft = self._ledger, self._draft
-        while settling.upkeep(ledger):
+        while retention.upkeep(ledger):
             pass
         now = ledger.now()
         hashed_key = hash_key(ledger, draft.content.key)
-        expires = now + (draft.ttl_ms or settling.retention(ledger).open_ms)
+        expires = now + (draft.ttl_ms or retention.policy_of(ledger).open_ms)
         covers_many = not all(map(matching.names_one, self.audience))
         times = {
             "last_ms": now,
@@ -131,12 +130,12 @@ class _Emission:
         for muter in ledger.readers.muters(hashed_key):
             if matching.admits(self.audience, muter):
                 ledger.readers.count_muted(muter, hashed_key, now)
-        creditors = self._creditors(number)
-        if creditors:
-            ledger.notices.owe(number, creditors)
+        awaited = self._awaited(number)
+        if awaited:
+            ledger.notices.wait_for(number, awaited)
             ledger.mark_open()
         else:
-            settling.settle(ledger, self._row(number), "unavailable")
+            retention.settle(ledger, self._row(number), "unavailable")
         return self._row(number)
 
     def _collapse(self, hashed_key: str, times: dict[str, int]) -> int | None:
@@ -175,20 +174,20 @@ class _Emission:
             **times,
         )
 
-    def _creditors(self, number: int) -> list[str]:
-        owed, groups = [], []
+    def _awaited(self, number: int) -> list[str]:
+        keys, groups = [], []
         for index, recipient in enumerate(self.audience):
             if recipient.get("host") in self._silent:
                 label = matching.describe(recipient)
-                self._ledger.receipt(number, label, "withheld", reason="no channel")
+                receipts.give(self._ledger, number, label, "withheld", reason="no channel")
                 continue
-            owed.append(settling.entry_debt(index))
+            keys.append(waiting.entry_key(index))
             if not matching.names_one(recipient):
                 groups.append(recipient)
         if groups:
             live = roster.live_callers(self._ledger)
-            owed += [caller.label for caller in live if matching.admits(groups, caller)]
-        return owed
+            keys += [caller.label for caller in live if matching.admits(groups, caller)]
+        return keys
 
     def _row(self, number: int) -> Row:
         row = self._ledger.notices.get(number)

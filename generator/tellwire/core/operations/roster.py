@@ -5,7 +5,7 @@ from __future__ import annotations
 from tellwire.core.model.agents import RosterEntry
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.units import HOUR, MINUTE
-from tellwire.core.operations import settling
+from tellwire.core.operations import calls, retention, waiting
 from tellwire.core.store.ledger import Ledger
 
 # An agent that crashed never says so. One not heard from for this long is no longer waited for.
@@ -18,6 +18,7 @@ class Sighting:
 
     `is_root` is the host's word that an agent without a parent is a root. `subagents` is +1 or -1
     when a subagent that looks like this agent starts or ends. `by_person` marks a typed prompt.
+    `call` is a call to our own MCP server that the event begins or ends.
     """
 
     def __init__(
@@ -30,6 +31,7 @@ class Sighting:
         name: str | None = None,
         subagents: int = 0,
         by_person: bool = False,
+        call: calls.ToolCall | None = None,
     ) -> None:
         self.caller = caller
         self.kind = kind
@@ -38,29 +40,35 @@ class Sighting:
         self.name = name
         self.subagents = subagents
         self.by_person = by_person
+        self.call = call
 
 
 def see(ledger: Ledger, sighting: Sighting) -> RosterEntry:
-    """Bring an agent's entry up to date. Most events change nothing, and take no lock."""
-    with ledger.reading():
+    """Bring an agent's entry, and the calls that it is making, up to date."""
+    is_between_turns = sighting.kind in ("prompt", "stop")
+    with ledger.writing():
         agent, has_changed = _updated(ledger, sighting)
-    if has_changed or sighting.kind in ("prompt", "stop"):
-        with ledger.writing():
-            agent, _ = _updated(ledger, sighting)
+        if has_changed or is_between_turns:
             ledger.agents.save(agent)
             ledger.journal.add(agent.seen_ms, "seen", caller=agent.caller.key, event=sighting.kind)
-            if sighting.kind in ("prompt", "stop"):
-                ledger.agents.end_calls(agent.caller.conversation)
-            settling.upkeep(ledger)
+        if is_between_turns:
+            ledger.agents.end_calls(agent.caller.conversation)
+        if sighting.call:
+            note = calls.begin if sighting.kind == "before-tool" else calls.end
+            note(ledger, agent.caller, sighting.call)
     return agent
 
 
 def rest(ledger: Ledger, caller: Caller) -> None:
-    """The agent's turn is over, so its waiter may start another."""
-    with ledger.writing():
-        if agent := ledger.agents.get(caller.conversation):
-            agent.busy = False
-            ledger.agents.save(agent)
+    """Inside a write: the agent's turn is over, so its waiter may start another."""
+    if agent := ledger.agents.get(caller.conversation):
+        agent.busy = False
+        ledger.agents.save(agent)
+
+
+def entry(ledger: Ledger, conversation: str | None) -> RosterEntry | None:
+    with ledger.reading():
+        return ledger.agents.get(conversation)
 
 
 def end(ledger: Ledger, caller: Caller, *, whole_session: bool) -> None:
@@ -74,12 +82,11 @@ def end(ledger: Ledger, caller: Caller, *, whole_session: bool) -> None:
             agent.busy = False
             ledger.agents.save(agent)
             ledger.agents.end_calls(agent.caller.conversation)
-            for row in ledger.notices.owed_to(agent.caller.label):
-                ledger.notices.discharge(row.number, [agent.caller.label])
+            waiting.departed(ledger, agent.caller)
         if whole_session:
             ledger.readers.unmute_all(caller.label, session)
         ledger.journal.add(now, "ended", caller=caller.label)
-        settling.upkeep(ledger)
+        retention.upkeep(ledger)
 
 
 def live_callers(ledger: Ledger) -> list[Caller]:

@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.kinds import within
 from tellwire.core.model.notices import Row
-from tellwire.core.operations import authorizing, inbox, settling
-from tellwire.core.operations.inbox import Channel
+from tellwire.core.operations import authorizing, inbox, receipts, retention
+from tellwire.core.operations.inbox import Channel, Inbox
 from tellwire.core.rules import matching
 from tellwire.core.rules.repeats import Line
 from tellwire.core.store.ledger import Ledger
 
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import Sensitivity
+
 View = dict[str, Any]
 
 
-def list_for(ledger: Ledger, caller: Caller, ceiling: str) -> View:
+def list_for(ledger: Ledger, caller: Caller, ceiling: Sensitivity) -> View:
     """The open notices addressed to a caller, read or unread, and the keys that it muted."""
     with ledger.reading():
         rows = ledger.notices.addressed_to(caller, ledger.now(), unread=False)
     rows = authorizing.allowed(ledger, "read", caller, rows)
-    inbox.withhold(
-        ledger, caller, [row for row in rows if not within(row.sensitivity, ceiling)], "mcp-inbox"
-    )
+    hidden = [row for row in rows if not within(row.sensitivity, ceiling)]
+    if unrecorded := [row for row in hidden if not row.has("withheld", "mcp-inbox")]:
+        with ledger.writing():
+            for row in unrecorded:
+                receipts.give(ledger, row.number, caller.label, "withheld", "mcp-inbox", "ceiling")
     with ledger.reading():
         unread = inbox.arrange(ledger, caller, [row for row in rows if not _was_read(row)])
         lines = {row.number: line for line in unread for row in line.rows}
@@ -35,9 +40,9 @@ def list_for(ledger: Ledger, caller: Caller, ceiling: str) -> View:
     return {"pending": pending, "suppressed": [{"key": key, "count": n} for _, _, key, n in mutes]}
 
 
-def list_all(ledger: Ledger, ceiling: str) -> View:
+def list_all(ledger: Ledger, ceiling: Sensitivity) -> View:
     """The operator's view: every row with its receipts, open ones apart, and every mute."""
-    settling.catch_up(ledger)
+    retention.catch_up(ledger)
     with ledger.reading():
         rows = ledger.notices.everything()
         mutes = ledger.readers.mutes()
@@ -48,9 +53,9 @@ def list_all(ledger: Ledger, ceiling: str) -> View:
         }
 
 
-def published(ledger: Ledger, reader: Caller, ceiling: str) -> list[View]:
+def published(ledger: Ledger, reader: Caller, ceiling: Sensitivity) -> list[View]:
     """What a caller posted, in every state, with receipts. Records nothing about the reading."""
-    settling.catch_up(ledger)
+    retention.catch_up(ledger)
     with ledger.reading():
         rows = ledger.notices.everything()
     rows = [row for row in rows if matching.is_publisher(row.publisher, row.publisher_key, reader)]
@@ -60,11 +65,16 @@ def published(ledger: Ledger, reader: Caller, ceiling: str) -> list[View]:
         return [_record(ledger, row, ceiling) for row in _still_stored(ledger, rows)]
 
 
-def resource(ledger: Ledger, caller: Caller, ceiling: str) -> list[View]:
+def resource(ledger: Ledger, caller: Caller, ceiling: Sensitivity) -> list[View]:
     """The inbox resource: the caller's unread notices, each with an exposure receipt."""
     channel = Channel("mcp-inbox", ceiling)
-    rows = inbox.admitted(ledger, caller, inbox.due(ledger, caller), channel, "read")
-    inbox.mark(ledger, caller, rows, "exposure", channel.name)
+    unread = Inbox(ledger, caller)
+    rows = unread.admitted(unread.rows, channel, "read")
+    unshown = [row for row in rows if not row.has("exposure", channel.name)]
+    if unshown or not unread.is_saved:
+        with ledger.writing():
+            unread.save()
+            receipts.give_each(ledger, unshown, caller.label, "exposure", channel.name)
     with ledger.reading():
         lines = inbox.arrange(ledger, caller, _still_stored(ledger, rows))
         return [_view(ledger, row, ceiling, line) for line in lines for row in line.rows]
@@ -79,7 +89,7 @@ def _still_stored(ledger: Ledger, rows: list[Row]) -> list[Row]:
     return [row for row in rows if ledger.notices.get(row.number)]
 
 
-def _view(ledger: Ledger, row: Row, ceiling: str, line: Line | None = None) -> View:
+def _view(ledger: Ledger, row: Row, ceiling: Sensitivity, line: Line | None = None) -> View:
     content = ledger.notices.content(row)
     is_disclosed = within(row.sensitivity, ceiling)
     if not is_disclosed:
@@ -110,7 +120,7 @@ def _view(ledger: Ledger, row: Row, ceiling: str, line: Line | None = None) -> V
     }
 
 
-def _record(ledger: Ledger, row: Row, ceiling: str) -> View:
+def _record(ledger: Ledger, row: Row, ceiling: Sensitivity) -> View:
     """A view with what a recipient is not shown: who else was addressed, and who has had it."""
     return _view(ledger, row, ceiling) | {
         "audience": [matching.describe(recipient) for recipient in row.audience],

@@ -6,12 +6,17 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.kinds import SENSITIVITIES, SEVERITIES
 from tellwire.core.model.notices import Content
 from tellwire.core.model.units import LONGEST, MIB
+
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import Origin
+
+_Word = TypeVar("_Word", bound=str)
 
 MOST_TEXT_BYTES = 256 * 1024
 MOST_PICTURE_BYTES = 5 * MIB
@@ -58,7 +63,7 @@ class Draft:
         params: Mapping[str, object] | None = None,
         *,
         source: str,
-        origin: str = "user",
+        origin: Origin = "user",
         severity: str = "info",
         sensitivity: str = "internal",
         actionable: bool | None = None,
@@ -206,7 +211,7 @@ def _storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _one_of(what: str, value: str, valid: tuple[str, ...]) -> str:
+def _one_of(what: str, value: str, valid: tuple[_Word, ...]) -> _Word:
     if value not in valid:
         raise NoticeError(f"unknown {what} {str(value)[:40]!r}; use {', '.join(valid)}")
-    return value
+    return valid[valid.index(value)]

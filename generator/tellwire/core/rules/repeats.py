@@ -5,6 +5,10 @@ from __future__ import annotations
 from tellwire.core.model.notices import Row
 from tellwire.core.model.units import MINUTE, SECOND
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
 FIRST_HOLD = 30 * SECOND
 LONGEST_HOLD = 15 * MINUTE
 QUIET = 15 * MINUTE
@@ -28,6 +32,12 @@ class Line:
     @property
     def count(self) -> int:
         return sum(row.count for row in self.rows)
+
+    def only(self, numbers: Container[int]) -> Line | None:
+        """The line with just these of its rows, if it has any."""
+        part = Line(self.row, self.earlier, self.held_until_ms)
+        part.rows = [row for row in self.rows if row.number in numbers]
+        return part if part.rows else None
 
     def is_due(self, now: int) -> bool:
         return self.held_until_ms is None or self.held_until_ms <= now

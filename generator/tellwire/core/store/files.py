@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 
 from tellwire.core.model.notices import notice_id
@@ -10,7 +11,7 @@ from tellwire.core.model.notices import notice_id
 def write_private(path: str, data: bytes) -> None:
     """Replace a file whole, readable by its owner alone."""
     os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-    partial = f"{path}.{os.getpid()}.partial"
+    partial = f"{path}.{os.getpid()}-{_thread.get_ident()}.partial"
     try:
         with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
             file.write(data)
@@ -41,7 +42,10 @@ class Files:
         return os.path.join(self._root, notice_id(number), name)
 
     def write(self, number: int, name: str, data: bytes) -> None:
+        """A name stands for its content, so a file that is there already is left."""
         path = self.path(number, name)
+        if os.path.exists(path):
+            return
         # makedirs gives its mode to the last folder only.
         os.makedirs(os.path.dirname(os.path.dirname(path)), 0o700, exist_ok=True)
         write_private(path, data)

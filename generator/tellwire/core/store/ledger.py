@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 
-from tellwire.core.model.notices import notice_id
 from tellwire.core.model.plugin import Plugin
 from tellwire.core.store import files
 from tellwire.core.store.agents import Agents
@@ -54,16 +53,6 @@ class Ledger:
         self.files = lent_files or files.Files(self.folder)
         self._owns_files = lent_files is None
 
-    def receipt(
-        self, number: int, caller: str, kind: str, channel: str = "", reason: str = ""
-    ) -> bool:
-        """Record a receipt with its journal entry. False if the caller had it already."""
-        now = self.now()
-        is_new = self.readers.add_receipt(number, caller, kind, channel, reason, now)
-        if is_new:
-            self.journal.add(now, kind, notice=notice_id(number), caller=caller, channel=channel)
-        return is_new
-
     def is_marked_open(self) -> bool:
         return self.folder is not None and os.path.exists(os.path.join(self.folder, MARKER_FILE))
 
@@ -72,12 +61,12 @@ class Ledger:
         if self.folder and not self.is_marked_open():
             files.write_private(os.path.join(self.folder, MARKER_FILE), b"")
 
-    def unmark_if_idle(self) -> None:
-        """Takes a transaction of its own: the one that settled the last row must be committed."""
-        if self.folder:
-            with self.writing():
-                if not self.notices.any_open():
-                    files.remove(os.path.join(self.folder, MARKER_FILE))
+    def refresh_marker(self) -> None:
+        """Last in a write: once no row is open, hooks go back to starting no Python."""
+        if self.notices.any_open():
+            self.mark_open()
+        elif self.folder:
+            files.remove(os.path.join(self.folder, MARKER_FILE))
 
     def close(self) -> None:
         self._db.close()

@@ -1,4 +1,4 @@
-"""The rows, whom the open ones are addressed to, and who is still owed each."""
+"""The rows, whom the open ones are addressed to, and whom each still waits for."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from tellwire.core.model.kinds import State
     from tellwire.core.model.notices import Recipient
 
 # Every query for rows binds the asking caller's label as ?1.
@@ -95,6 +96,13 @@ class Notices:
         stored = self._db.value("SELECT content FROM notices WHERE number = ?", [row.number])
         return Content(**json.loads(stored))
 
+    def contents(self, rows: list[Row]) -> dict[int, Content]:
+        """By number, for those of the rows that are still stored."""
+        numbers = [row.number for row in rows]
+        sql = f"SELECT number, content FROM notices WHERE number IN ({slots(numbers)})"
+        found = self._db.query(sql, numbers)
+        return {number: Content(**json.loads(stored)) for number, stored in found}
+
     def insert(self, audience: list[Recipient], content: Content, **columns: object) -> int:
         columns.update(audience=json.dumps(audience), content=_encode(content))
         values = list(columns.values())
@@ -121,15 +129,15 @@ class Notices:
         state: str | None = self._db.value("SELECT state FROM notices WHERE number = ?", [number])
         return state
 
-    def advance(self, number: int, state: str) -> None:
+    def advance(self, number: int, state: State) -> None:
         """To `attempted` or `acknowledged`; never backwards, and never out of an ending."""
         self._db.change(
-            """UPDATE notices SET state = ?, sealed = 1
+            """UPDATE notices SET state = ?
             WHERE number = ? AND state IN ('pending', 'attempted')""",
             [state, number],
         )
 
-    def settle(self, row: Row, state: str, now: int) -> None:
+    def settle(self, row: Row, state: State, now: int) -> None:
         self.update(row.number, state=state, closes_ms=None, settled_ms=now)
         self._count(row.number, -1)
         for recipient in row.audience:
@@ -139,22 +147,22 @@ class Notices:
             )
         self._db.change("DELETE FROM debts WHERE notice = ?", [row.number])
 
-    def owe(self, number: int, creditors: list[str]) -> None:
-        for owed_to in creditors:
-            self._db.change("INSERT OR IGNORE INTO debts VALUES (?, ?)", [number, owed_to])
+    def wait_for(self, number: int, readers: list[str]) -> None:
+        for reader in readers:
+            self._db.change("INSERT OR IGNORE INTO debts VALUES (?, ?)", [number, reader])
 
-    def owed(self, number: int) -> set[str]:
+    def awaited(self, number: int) -> set[str]:
         found = self._db.query("SELECT owed_to FROM debts WHERE notice = ?", [number])
         return {owed_to for (owed_to,) in found}
 
-    def owed_to(self, key: str) -> list[Row]:
+    def waiting_for(self, key: str) -> list[Row]:
         return self._select("number IN (SELECT notice FROM debts WHERE owed_to = ?1)", [key])
 
-    def discharge(self, number: int, creditors: list[str]) -> None:
-        """Once nobody is owed a row, it stays open only while it lingers for newcomers."""
+    def stop_waiting_for(self, number: int, readers: list[str]) -> None:
+        """Once a row waits for nobody, it stays open only while it lingers for newcomers."""
         self._db.change(
-            f"DELETE FROM debts WHERE notice = ? AND owed_to IN ({slots(creditors)})",
-            [number, *creditors],
+            f"DELETE FROM debts WHERE notice = ? AND owed_to IN ({slots(readers)})",
+            [number, *readers],
         )
         self._db.change(
             """UPDATE notices SET closes_ms = min(closes_ms, lingers_ms)

@@ -6,8 +6,13 @@ Arguments: a canary, the cap's size, its unit, and a file for the text that repl
 import json
 import sys
 from pathlib import Path
+from typing import cast
 
 from tellwire.core.rules.block import Cap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import CapUnit
 
 # The costliest character that counts as one, so that a wrong unit shows as well as a wrong size.
 _FILLER = {"utf-8": "x", "utf-16": "\N{EURO SIGN}", "characters": "\N{BIRD}"}
@@ -25,7 +30,13 @@ def stretch(value: object, canary: str, cap: Cap, record: Path) -> object:
 
 def main(canary: str, size: str, unit: str, record: str) -> None:
     for line in sys.stdin.buffer:
-        print(json.dumps(stretch(json.loads(line), canary, Cap(int(size), unit), Path(record))))
+        print(
+            json.dumps(
+                stretch(
+                    json.loads(line), canary, Cap(int(size), cast("CapUnit", unit)), Path(record)
+                )
+            )
+        )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,42 @@
+"""Recording what has happened between one caller and one row. Each runs inside a write."""
+
+from __future__ import annotations
+
+from tellwire.core.model.notices import Row, notice_id
+from tellwire.core.store.ledger import Ledger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import ChannelName, ReceiptKind, WithheldReason
+
+
+def give(
+    ledger: Ledger,
+    number: int,
+    caller: str,
+    kind: ReceiptKind,
+    channel: ChannelName | None = None,
+    reason: WithheldReason | None = None,
+) -> bool:
+    """Record a receipt with its journal entry. False if the caller had it already."""
+    now = ledger.now()
+    if not ledger.readers.add_receipt(number, caller, kind, channel or "", reason or "", now):
+        return False
+    ledger.journal.add(now, kind, notice=notice_id(number), caller=caller, channel=channel or "")
+    # These two say nothing of what the row holds.
+    was_not_looked_at = channel == "mcp-resource-updated" or reason in ("ceiling", "no channel")
+    if not was_not_looked_at:
+        seal(ledger, number)
+    return True
+
+
+def give_each(
+    ledger: Ledger, rows: list[Row], caller: str, kind: ReceiptKind, channel: ChannelName
+) -> list[Row]:
+    """The rows for which the receipt is new."""
+    return [row for row in rows if give(ledger, row.number, caller, kind, channel)]
+
+
+def seal(ledger: Ledger, number: int) -> None:
+    """Someone has been shown the row, woken for it or refused it, so a later post is a new row."""
+    ledger.notices.update(number, sealed=True)

@@ -1,0 +1,41 @@
+"""Whom an open row still waits for. Each function runs inside a write.
+
+A row waits for each entry of its audience, until some caller that matches the entry has had it. It
+also waits for each agent that was live, and matched an entry for many, when it was posted.
+"""
+
+from __future__ import annotations
+
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.notices import Row
+from tellwire.core.rules import matching
+from tellwire.core.store.ledger import Ledger
+
+_ENTRY = "entry:"
+
+
+def entry_key(index: int) -> str:
+    """Stands for an audience entry among the keys of the agents that a row waits for."""
+    return f"{_ENTRY}{index}"
+
+
+def reached(ledger: Ledger, row: Row, caller: Caller) -> None:
+    matched = [i for i, entry in enumerate(row.audience) if matching.matches(entry, caller)]
+    ledger.notices.stop_waiting_for(row.number, [caller.label, *map(entry_key, matched)])
+
+
+def refused(ledger: Ledger, row: Row, caller: Caller) -> None:
+    """The authorizer refused this caller. An entry for many waits on for the other agents."""
+    agents = {key for key in ledger.notices.awaited(row.number) if not key.startswith(_ENTRY)}
+    hopeless = [
+        entry_key(index)
+        for index, entry in enumerate(row.audience)
+        if matching.matches(entry, caller)
+        and (matching.names_one(entry) or agents == {caller.label})
+    ]
+    ledger.notices.stop_waiting_for(row.number, [caller.label, *hopeless])
+
+
+def departed(ledger: Ledger, caller: Caller) -> None:
+    for row in ledger.notices.waiting_for(caller.label):
+        ledger.notices.stop_waiting_for(row.number, [caller.label])
