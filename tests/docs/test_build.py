@@ -13,10 +13,11 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from support.projects import example_table, make_project, snapshot
 
+from tellwire.cli import reference
 from tellwire.cli.app import COMMANDS
 from tellwire.project.load import load_project
 from tellwire.project.settings import KEYS
-from tellwire.site import building, reference
+from tellwire.site import building
 from tellwire.site.markdown import for_site
 from tellwire.tables.packaged import CAPABILITIES
 

@@ -19,9 +19,9 @@ import pytest
 import typer
 from markdown_it import MarkdownIt
 
+from tellwire.cli import reference
 from tellwire.cli.app import build_app
 from tellwire.project.load import load_project
-from tellwire.site import reference
 from tellwire.site.markdown import for_site, linked_files
 
 ROOT = Path(__file__).parents[2]
@@ -137,4 +137,4 @@ def test_the_contents_page_links_every_page():
 def test_the_committed_reference_is_current():
     for path, text in reference.files(load_project(ROOT)).items():
         committed = (ROOT / path).read_text(encoding="utf-8")
-        assert committed == text, "run: .venv/bin/python -m tellwire.site.reference"
+        assert committed == text, "run: .venv/bin/python -m tellwire.cli.reference"

@@ -7,7 +7,7 @@ import pytest
 
 from tellwire.probe.sandbox import npm
 from tellwire.probe.sandbox.box import Sandbox
-from tellwire.probe.trial.recipe import npm_platform
+from tellwire.probe.sandbox.npm import npm_platform
 
 pytestmark = pytest.mark.real_host
 

@@ -4,8 +4,8 @@ import pytest
 
 from tellwire.probe.fake_model.model import Model, prompt_for
 from tellwire.probe.fake_model.script import Fail, HostTool, Read, Say, Shell
+from tellwire.probe.fake_model.style import Style
 from tellwire.probe.fake_model.wires import anthropic_messages, openai_responses
-from tellwire.probe.trial.recipe import Style
 
 CALLS = {
     "shell": {"name": "sh", "arguments": {"line": "{command}"}},

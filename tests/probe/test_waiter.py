@@ -156,7 +156,6 @@ SLOW_STOP_HANDLER = f"""
 import time
 from tellwire import notices, plugin
 
-NUDGE = nudge_text("notices")
 
 @plugin.on("stop")
 def run_the_tests(event):

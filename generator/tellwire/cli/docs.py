@@ -26,6 +26,7 @@ def build(
     ] = None,
 ) -> None:
     """Build the matrix, the host pages, the reference and docs/ into one static site."""
+    from tellwire.cli import reference
     from tellwire.project.settings import KEYS
     from tellwire.site import building
 
@@ -37,7 +38,8 @@ def build(
             raise typer.BadParameter(str(error), param_hint="--site-url") from None
         project = replace(project, settings=replace(project.settings, site_url=site_url))
     out = out or project.root / "site"
-    print(f"{os.path.relpath(out)}: {building.build(project, out)} pages.")
+    pages = building.build(project, reference.files(project), out)
+    print(f"{os.path.relpath(out)}: {pages} pages.")
 
 
 @docs.command()
@@ -48,8 +50,9 @@ def serve(
     ] = 8000,
 ) -> None:
     """Preview the site, and rebuild it when a page, a table or a setting changes."""
+    from tellwire.cli import reference
     from tellwire.site import preview
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        preview.serve(current_project, port, typer.echo, report_error)
+        preview.serve(current_project, reference.files, port, typer.echo, report_error)

@@ -44,7 +44,7 @@ def serve(
 ) -> None:
     """Run this project's MCP server, as its bundle would, until the client or Ctrl-C ends it."""
     from tellwire.bundle import run_server
-    from tellwire.serve.from_project import server_of
+    from tellwire.cli.project_server import server_of
 
     server = server_of(current_project(pin), host)
     options = [f"--bind={bind}", f"--port={port}"]

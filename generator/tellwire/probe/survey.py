@@ -14,8 +14,8 @@ from tellwire.probe.errors import HostFailed, ProbeError
 from tellwire.probe.records import SECTIONS
 from tellwire.probe.sandbox import npm
 from tellwire.probe.sandbox.box import Sandbox
+from tellwire.probe.sandbox.npm import npm_platform
 from tellwire.probe.scenarios import attention, caps, delivery
-from tellwire.probe.trial.recipe import npm_platform
 from tellwire.probe.trial.run import Trial
 from tellwire.tables.model import CHANNELS, Table
 from tellwire.tables.observation import Observation, ProbeResult, build_observation

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from collections.abc import Mapping
 from importlib.metadata import requires
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,13 +21,13 @@ _CANONICAL = re.compile(rb'<link rel="canonical" [^>]*>')
 _NEED_AN_ADDRESS = ("404.html", "sitemap.xml")
 
 
-def build(project: Project, out: Path) -> int:
+def build(project: Project, reference: Mapping[str, str], out: Path) -> int:
     """Write the site to `out`, wholly or not at all. Returns how many pages it has."""
     if out.resolve().is_relative_to((project.root / "docs").resolve()):
         raise TellwireError(
             f"{out}: the site is made from docs/; choose an output folder outside it"
         )
-    files = _render(project)
+    files = _render(project, reference)
     if not project.settings.site_url:
         files = {
             path: _CANONICAL.sub(b"", data) if path.endswith(".html") else data
@@ -38,10 +39,10 @@ def build(project: Project, out: Path) -> int:
     return sum(Path(path).name == "index.html" for path in files)
 
 
-def _render(project: Project) -> dict[str, bytes]:
+def _render(project: Project, reference: Mapping[str, str]) -> dict[str, bytes]:
     command = _zensical()
     with TemporaryDirectory(prefix="tellwire-site-") as folder:
-        staging.stage(project, Path(folder))
+        staging.stage(project, reference, Path(folder))
         done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
         if done.returncode:
             raise _failure((done.stdout + done.stderr).decode(errors="replace"), project.root)

@@ -1,14 +1,15 @@
 """What the site is made of: the matrix at its top, and the project's docs/ folder under it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from tellwire.emit import pages
 from tellwire.project.model import Project
-from tellwire.site import markdown, reference
+from tellwire.site import markdown
 from tellwire.tables.problems import InputError, Problem
 
+REFERENCE = "docs/reference/"
 FRONT_DOOR = "index.md"
 _GENERATED = "generated/docs/"
 _CONTENTS = ("docs/index.md", "docs/README.md")
@@ -29,11 +30,11 @@ class SiteContent:
     """Every page but the front door, in reading order."""
 
 
-def collect(project: Project) -> SiteContent:
+def collect(project: Project, reference: Mapping[str, str]) -> SiteContent:
     generated = {f"generated/{path}": text for path, text in pages.files(project).items()}
     # A project's own file wins over a reference page of the same name.
     sources = {
-        **{path: text.encode() for path, text in (generated | reference.files(project)).items()},
+        **{path: text.encode() for path, text in ({**generated, **reference}).items()},
         **{path: (project.root / path).read_bytes() for path in manual_files(project.root)},
     }
     texts = _decode({p: data for p, data in sources.items() if p.endswith(".md")}, project.root)
@@ -64,7 +65,7 @@ def _place(path: str) -> str:
 def _section(path: str) -> str:
     if path.startswith(_GENERATED):
         return "Hosts"
-    return "Reference" if path.startswith(reference.FOLDER) else "Manual"
+    return "Reference" if path.startswith(REFERENCE) else "Manual"
 
 
 def _reading_order(texts: dict[str, str]) -> list[str]:

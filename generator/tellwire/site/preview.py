@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -28,6 +28,7 @@ class _Handler(SimpleHTTPRequestHandler):
 
 def serve(
     load: Callable[[], Project],
+    reference: Callable[[Project], Mapping[str, str]],
     port: int,
     tell: Callable[[str], None],
     report: Callable[[Exception], None],
@@ -36,7 +37,7 @@ def serve(
     project = load()
     with TemporaryDirectory(prefix="tellwire-preview-") as folder, _listen(port, folder) as server:
         seen = _inputs(project)
-        build(project, Path(folder))
+        build(project, reference(project), Path(folder))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         tell(f"Serving http://127.0.0.1:{server.server_port}/ until Ctrl-C.")
         while True:
@@ -44,7 +45,7 @@ def serve(
             try:
                 before, seen = seen, _inputs(project)
                 if seen != before:
-                    build(project := load(), Path(folder))
+                    build(project := load(), reference(project), Path(folder))
                     tell("Rebuilt. Reload the page to see it.")
             except (TellwireError, OSError) as error:
                 report(error)

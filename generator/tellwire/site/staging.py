@@ -1,6 +1,7 @@
 """A folder that zensical can build: its configuration, the pages and the theme's additions."""
 
 import json
+from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 
@@ -18,8 +19,8 @@ _MATRIX = "Delivery matrix"
 _NO_ADDRESS = "http://localhost/"
 
 
-def stage(project: Project, folder: Path) -> None:
-    content = collect(project)
+def stage(project: Project, reference: Mapping[str, str], folder: Path) -> None:
+    content = collect(project, reference)
     assets = {f"assets/{name}": (TEMPLATES / "site" / name).read_bytes() for name in _ASSETS}
     sources = content.files | assets
     sources[FRONT_DOOR] = b"---\nhide: [toc]\n---\n" + sources[FRONT_DOOR]

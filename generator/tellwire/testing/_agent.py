@@ -6,14 +6,29 @@ import base64
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any, Protocol
 
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.rules import block, json_paths
+from tellwire.project.bundle import Bundle
 from tellwire.testing import _payloads
+from tellwire.testing._client import Client
 
-if TYPE_CHECKING:
-    from tellwire.testing._host import Host
+
+class _Stage(Protocol):
+    """What an agent needs of its `Host`."""
+
+    name: str
+    workspace: Path
+    _bundle: Bundle
+
+    @property
+    def _client(self) -> Client: ...
+
+    def hook(
+        self, event: str, payload: Mapping[str, object], agent_name: str | None = None
+    ) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True)
@@ -33,7 +48,7 @@ class Agent:
     An event that the host lacks, or that the bundle does not wire, is passed over.
     """
 
-    def __init__(self, host: Host, parent: Agent | None, name: str | None) -> None:
+    def __init__(self, host: _Stage, parent: Agent | None, name: str | None) -> None:
         self.id = str(uuid.uuid4())
         self.notices = ""
         self._host = host

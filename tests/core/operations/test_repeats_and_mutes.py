@@ -3,7 +3,7 @@ from support.desk import ids_in
 
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import NoticeError
-from tellwire.core.operations import views
+from tellwire.core.operations import muting, views
 
 KEY = "user:ci:disk low"
 

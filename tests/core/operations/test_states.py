@@ -4,7 +4,7 @@ from support.desk import ids_in, png
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.plugin import Retention
 from tellwire.core.model.units import DAY
-from tellwire.core.operations import acknowledging, roster, settling, views
+from tellwire.core.operations import acknowledging, retention, roster, views
 from tellwire.core.rules.block import Cap
 from tellwire.core.rules.drafts import Picture
 
@@ -189,7 +189,7 @@ def test_the_journal_records_each_change_and_is_compacted(make_desk):
 
 
 def test_more_overdue_rows_than_one_batch_all_settle(desk, monkeypatch):
-    monkeypatch.setattr(settling, "_BATCH", 2)
+    monkeypatch.setattr(retention, "_BATCH", 2)
     for template in "abcde":
         desk.post(template, ttl_ms=1000)
     desk.wait(1)

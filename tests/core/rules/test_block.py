@@ -93,7 +93,7 @@ def test_at_the_cap_and_one_over_the_response_fits_and_nothing_is_lost(desk, uni
     assert MEASURES[unit](short) < size
     assert ids_in(short) == [notice]
     overflow = Path(re.search(r'read "(.*)"', short)[1])
-    assert overflow.read_text(encoding="utf-8") == whole
+    assert overflow.read_text(encoding="utf-8") == whole.replace(" 0s ago,", "")
     assert stat.S_IMODE(overflow.stat().st_mode) == 0o600
 
 

@@ -22,10 +22,10 @@ from tellwire.probe.fake_model.script import (
     Spawn,
     Step,
 )
+from tellwire.probe.fake_model.style import Style
 from tellwire.probe.fake_model.transcript import Request, Transcript
 from tellwire.probe.fake_model.wire import Json, ModelApi, ModelCall, Response
 from tellwire.probe.sandbox.box import TIME_LIMIT
-from tellwire.probe.trial.recipe import Style
 
 _MARKER = re.compile(r"You are the scripted agent \[([\w-]+)\]")
 _AFTER_REFUSAL = 0.5

@@ -2,15 +2,22 @@
 
 import fcntl
 import os
+import platform
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from tellwire.probe.errors import ProbeError
 
 TIME_LIMIT = 900
 _EXACT_VERSION = re.compile(r"\d+\.\d+\.\d+(?:[-+][0-9A-Za-z.+-]+)?")
+_NPM_ARCH = {"x86_64": "x64", "aarch64": "arm64"}
+
+
+def npm_platform() -> dict[str, str]:
+    return {"os": sys.platform, "arch": _NPM_ARCH.get(platform.machine(), platform.machine())}
 
 
 def cache_folder() -> Path:

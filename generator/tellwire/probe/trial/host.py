@@ -15,12 +15,13 @@ from tellwire.probe.errors import HostFailed
 from tellwire.probe.fake_model.endpoint import Endpoint
 from tellwire.probe.fake_model.model import Model, prompt_for
 from tellwire.probe.fake_model.script import ROOT, Script
+from tellwire.probe.fake_model.style import Style
 from tellwire.probe.fake_model.transcript import Transcript
 from tellwire.probe.fake_model.wire import ModelApi
 from tellwire.probe.sandbox import npm
 from tellwire.probe.sandbox.box import Sandbox
+from tellwire.probe.sandbox.npm import npm_platform
 from tellwire.probe.sandbox.terminal import Terminal
-from tellwire.probe.trial.recipe import Style, npm_platform
 from tellwire.tables.placeholders import fill, names
 
 MADE_UP_KEY = (

@@ -1,8 +1,6 @@
 """The parts of a table's `probe` section that say how a model calls the host's tools."""
 
 import json
-import platform
-import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,13 +8,8 @@ from tellwire.probe.errors import ProbeError
 from tellwire.probe.fake_model.wire import ModelCall
 from tellwire.tables.placeholders import NAMES, fill
 
-_NPM_ARCH = {"x86_64": "x64", "aarch64": "arm64"}
 _NOT_GIVEN = dict.fromkeys(("command", "tool", "arguments", "agent", "prompt", "uri"), "")
 _NAMES = (*NAMES, "tool")
-
-
-def npm_platform() -> dict[str, str]:
-    return {"os": sys.platform, "arch": _NPM_ARCH.get(platform.machine(), platform.machine())}
 
 
 class Style:

@@ -1,6 +1,6 @@
 """Reference pages, each made from the definitions that the program itself runs on.
 
-`python -m tellwire.site.reference` refreshes the copies in docs/reference/.
+`python -m tellwire.cli.reference` refreshes the copies in docs/reference/.
 """
 
 import json
@@ -17,11 +17,10 @@ from tellwire.emit.templating import render
 from tellwire.project.load import load_project
 from tellwire.project.model import Project
 from tellwire.project.settings import KEYS
+from tellwire.site.content import REFERENCE
 from tellwire.site.markdown import prose
 from tellwire.site.schema_fields import fields, sections
 from tellwire.tables.packaged import CAPABILITIES
-
-FOLDER = "docs/reference/"
 
 
 def files(project: Project) -> dict[str, str]:
@@ -34,7 +33,7 @@ def files(project: Project) -> dict[str, str]:
         "table-schema": {"schema": schema, "sections": sections(schema)},
     }
     return {
-        f"{FOLDER}{name}.md": render(f"site/{name}.md.j2", **view, prose=prose)
+        f"{REFERENCE}{name}.md": render(f"site/{name}.md.j2", **view, prose=prose)
         for name, view in views.items()
     }
 
@@ -88,6 +87,6 @@ def _tool(tool: ToolDefinition) -> dict[str, object]:
 
 if __name__ == "__main__":
     here = load_project(Path.cwd())
-    (here.root / FOLDER).mkdir(parents=True, exist_ok=True)
+    (here.root / REFERENCE).mkdir(parents=True, exist_ok=True)
     for path, text in files(here).items():
         (here.root / path).write_bytes(text.encode())
