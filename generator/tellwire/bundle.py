@@ -11,20 +11,20 @@ import os
 import sys
 
 from tellwire.core import site_packages
-from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput, WakeMethod
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.plugin import Plugin, Retention
-from tellwire.core.rules.block import Cap
 from tellwire.core.rules.json_paths import text, value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+    from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput, WakeMethod
     from tellwire.core.mcp.callers import Call
     from tellwire.core.mcp.definitions import ToolDefinition
     from tellwire.core.mcp.server import NoticeServer
+    from tellwire.core.rules.block import Cap
 
 __all__ = [
     "Adapter",
@@ -49,14 +49,23 @@ INTERFACE = 2
 DOES_NOT_FIT = 3
 # The first interface went by the version of its generator.
 _FIRST_INTERFACE = "0.1"
-# Imported on first use, so that a hook loads none of the server.
-_IN_CORE_MCP = {"Call": "callers", "NoticeServer": "server", "ToolDefinition": "definitions"}
+# Imported on first use: a hook loads no server, and asking if a runtime fits loads neither.
+_IN_CORE = {
+    "Adapter": "hooks.adapter",
+    "HookEvent": "hooks.adapter",
+    "HookInput": "hooks.adapter",
+    "WakeMethod": "hooks.adapter",
+    "Cap": "rules.block",
+    "Call": "mcp.callers",
+    "NoticeServer": "mcp.server",
+    "ToolDefinition": "mcp.definitions",
+}
 
 
 def __getattr__(name: str) -> object:
-    if name not in _IN_CORE_MCP:
+    if name not in _IN_CORE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(__import__(f"tellwire.core.mcp.{_IN_CORE_MCP[name]}", fromlist=[name]), name)
+    return getattr(__import__(f"tellwire.core.{_IN_CORE[name]}", fromlist=[name]), name)
 
 
 def start(argv: list[str]) -> int:

@@ -35,6 +35,8 @@ class Exchange:
         self.request_id: str | int | None = None
         self.version = ""
         self.is_cancelled = False
+        # A subscription's request gets notifications, and never a reply.
+        self.stays_open = False
         self._is_finished = False
         self._lock = threading.Lock()
         self._on_cancel: list[Callable[[], object]] = []

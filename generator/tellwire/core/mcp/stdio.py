@@ -72,13 +72,16 @@ class Connection:
                 if not line.isspace():
                     self._receive(line)
             deadline = time.monotonic() + LAST_REPLIES_SECONDS
-            while self._unanswered and time.monotonic() < deadline:
+            while self._owes_replies() and time.monotonic() < deadline:
                 time.sleep(0.005)
         finally:
             self._outgoing.put(None)
             # The writer ends it sooner, unless the host has stopped reading.
             self._ended.wait(LAST_REPLIES_SECONDS)
             self._ended.set()
+
+    def _owes_replies(self) -> bool:
+        return any(not each.stays_open for each in self._unanswered.copy().values())
 
     def _receive(self, line: bytes) -> None:
         try:
@@ -164,6 +167,7 @@ class Connection:
         except RequestError as error:
             self._reply(exchange, {"error": error.for_wire()})
         else:
+            exchange.stays_open = result is None
             if result is not None:
                 self._reply(exchange, {"result": result})
 

@@ -13,7 +13,6 @@ from tellwire.core.mcp.protocol import (
     object_in,
     text_in,
 )
-from tellwire.core.model.errors import TellwireError
 from tellwire.core.store import faults
 
 TYPE_CHECKING = False
@@ -103,7 +102,7 @@ class Subscriptions:
             try:
                 self._signal(self._present(subscribers))
                 self._is_failing = False
-            except TellwireError as error:
+            except Exception as error:
                 if not self._is_failing:
                     plugin = self._ledger.plugin.name
                     faults.log(plugin, self._callers.host, "watching the inbox", error)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tellwire.core import site_packages
 from tellwire.core.extension.ambient import running_as
 from tellwire.core.mcp import arguments
 from tellwire.core.mcp.definitions import BUILT_IN_TOOLS, ToolDefinition
@@ -58,8 +57,6 @@ class ToolCall:
             return Result.failure(faults.describe(error)) if is_drain else result
 
     def _result(self, tool: ToolDefinition, given: Json) -> Result:
-        # The secret pass uses a library, where one is installed.
-        site_packages.enable()
         try:
             return Result.of(self._run(tool, given))
         except TellwireError as error:
