@@ -156,7 +156,6 @@ SLOW_STOP_HANDLER = f"""
 import time
 from tellwire import notices, plugin
 
-
 @plugin.on("stop")
 def run_the_tests(event):
     notices.post("the tests failed")
