@@ -53,8 +53,8 @@ def compile_tools(path: str) -> Iterator[ToolDefinition | ExtensionError]:
                 raise TellwireError(f"there is already a tool named {tool.name}; choose another")
         except TellwireError as error:
             code = getattr(function, "__code__", None)
-            place = (code.co_filename, code.co_firstlineno) if code else (path, 1)
-            yield ExtensionError(*place, str(error))
+            file, line = (code.co_filename, code.co_firstlineno) if code else (path, 1)
+            yield ExtensionError(file, line, str(error))
         else:
             taken.add(tool.name)
             yield tool

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from tellwire.core.mcp.client import Client
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.rules import block, json_paths
 from tellwire.project.bundle import Bundle
 from tellwire.testing import _payloads
-from tellwire.testing._client import Client
 
 
 class _Stage(Protocol):
