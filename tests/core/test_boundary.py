@@ -21,5 +21,7 @@ def test_the_carried_files_import_with_the_standard_library_alone(tmp_path):
         (tmp_path / path).write_bytes(data)
     modules = [path[: -len(".py")].replace("/", ".").removesuffix(".__init__") for path in files]
     assert {"tellwire.bundle", "tellwire.notices", "tellwire.core.mcp.stdio"} <= set(modules)
+    # Only for a tool whose annotations need pydantic, which `package` refuses.
+    modules.remove("tellwire.core.mcp.pydantic_arguments")
     command = [sys.executable, "-I", "-S", "-c", IMPORT_ALL, str(tmp_path), *modules]
     assert subprocess.check_output(command, text=True) == f"{len(modules)}\n"
