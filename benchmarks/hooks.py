@@ -16,6 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from turns import take_turns
+
 from tellwire import notices
 from tellwire.core.store import runtime
 from tellwire.project.session import open_ledger
@@ -111,15 +113,7 @@ def main(folder: Path) -> bool:
         "10 open, runtime from PATH": Case(folder, 3, others=10, installed=False),
         "delivers one, runtime from PATH": Case(folder, 3, delivers=True, installed=False),
     }
-    bare = []
-    for _ in range(ROUNDS):
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-c", "pass"], input=b"", capture_output=True)
-        bare.append(time.perf_counter() - start)
-        for case in cases.values():
-            case.measure()
-
-    unit = statistics.median(bare)
+    unit = take_turns([case.measure for case in cases.values()], ROUNDS)
     medians = {name: statistics.median(case.times) for name, case in cases.items()}
     print(f"{'python -c pass':34}{unit * 1000:6.1f} ms")
     met = True

@@ -16,6 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from turns import take_turns
+
 from tellwire.core.mcp.client import Client
 from tellwire.core.store import runtime
 
@@ -74,15 +76,7 @@ def main(folder: Path) -> bool:
         "thin, with an author's tool": Case(authored, "remind", recorded_for="widgets"),
         "thin, runtime from PATH": Case(plain, "post"),
     }
-    bare = []
-    for _ in range(ROUNDS):
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-c", "pass"], input=b"", capture_output=True)
-        bare.append(time.perf_counter() - start)
-        for case in cases.values():
-            case.measure()
-
-    unit = statistics.median(bare)
+    unit = take_turns([case.measure for case in cases.values()], ROUNDS)
     print(f"{'python -c pass':34}{unit * 1000:6.1f} ms  (targets {TARGET}x and {TARGET_MB} MB)")
     met = True
     for name, case in cases.items():
