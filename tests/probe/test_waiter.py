@@ -137,6 +137,14 @@ def test_a_wake_command_runs_once_a_notice_and_only_so_often(stand_in):
     assert host.woken() == [f"it's $(root) {NUDGE}"] * MOST_NUDGES_A_MINUTE
 
 
+def test_a_placeholder_is_filled_inside_a_word_of_the_wake_command(stand_in):
+    host = stand_in(mechanism="command", command=[*RECORD_ARGUMENTS[:4], "--thread={conversation}"])
+    host.arm()
+    host.post("a notice")
+    assert eventually(host.woken, 60)
+    assert host.woken() == ["--thread=it's $(root)"]
+
+
 def test_a_busy_agent_is_left_alone_until_it_stops(stand_in):
     host = stand_in(mechanism="command", command=RECORD_ARGUMENTS)
     host.post("first", actionable=False)

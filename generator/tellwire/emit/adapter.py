@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from tellwire.core.rules.json_paths import nested
 from tellwire.emit import launcher
 from tellwire.emit.plugin_call import plugin_call
-from tellwire.emit.responses import response
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
 from tellwire.tables.model import EventSpec, Hooks, Output
@@ -135,7 +135,7 @@ def _shape(event: EventSpec, output: Output) -> str:
         path: _Name("event") if value == event.name else value
         for path, value in output.constants.items()
     }
-    return ascii(response(output.field, _Name("message"), constants))
+    return ascii(nested({**constants, output.field: _Name("message")}))
 
 
 def _description(bundle: Bundle, hooks: Hooks) -> Code:

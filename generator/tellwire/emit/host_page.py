@@ -3,12 +3,12 @@
 import shlex
 from dataclasses import dataclass
 
+from tellwire.core.rules.placeholders import fill
 from tellwire.emit.matrix import cells
 from tellwire.project.model import Project
 from tellwire.tables.diff import Difference, compare
 from tellwire.tables.model import EventSpec, Table
 from tellwire.tables.observation import Observation, ProbeResult
-from tellwire.tables.placeholders import fill
 
 _AXES = ("session", "conversation", "root", "parent", "workspace")
 

@@ -3,8 +3,8 @@
 import json
 
 from tellwire.bundle import INTERFACE
+from tellwire.core.rules.json_paths import nested
 from tellwire.core.store import paths
-from tellwire.emit.responses import response
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
 from tellwire.tables.model import EventSpec
@@ -71,5 +71,5 @@ def _complaints(bundle: Bundle, missing: str) -> dict[str, str]:
         output = event.toast or event.context
         if output and event.kind in ("session-start", "prompt"):
             message = missing if event.toast else f"Tell the user: {missing}"
-            found[event.name] = json.dumps(response(output.field, message, output.constants))
+            found[event.name] = json.dumps(nested({**output.constants, output.field: message}))
     return found

@@ -1,9 +1,10 @@
 """The files that a host itself reads: manifests, hook config and MCP config."""
 
+from tellwire.core.rules.placeholders import fill
 from tellwire.project.bundle import Bundle
 from tellwire.tables.document import dump_json
 from tellwire.tables.model import EventSpec
-from tellwire.tables.placeholders import fill, names
+from tellwire.tables.placeholders import names
 
 HOOK_SECONDS = 10
 HANDLER_SECONDS = 120

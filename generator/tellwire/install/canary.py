@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tellwire.core.mcp.protocol import CHECK
-from tellwire.core.rules.json_paths import value
+from tellwire.core.rules.json_paths import payload_of, value
 from tellwire.core.store import faults, paths
 from tellwire.core.store.paths import state_folder
 from tellwire.install import programs
@@ -108,10 +108,7 @@ class _Trial:
     def _payload(self, event: EventSpec) -> dict[str, Any]:
         facts = dict.fromkeys(("conversation", "session", "root"), _CALLER)
         facts["workspace"] = str(self._scratch)
-        payload: dict[str, Any] = {}
-        for axis in facts.keys() & event.identity.keys():
-            payload = _with(payload, event.identity[axis][0].split("."), facts[axis])
-        return payload
+        return payload_of(event.identity, facts)
 
     def _was_withheld(self) -> bool:
         return '"withheld"' in self._tellwire("published", "--json")
@@ -122,19 +119,6 @@ class _Trial:
 
     def _run(self, command: list[str], feed: str = "") -> str:
         return programs.run(command, feed=feed, env=self._env, cwd=self._scratch)
-
-
-def _with(holder: Any, steps: list[str], leaf: str) -> Any:
-    """JSON with `leaf` put at a path, in which a number indexes a list."""
-    if not steps:
-        return leaf
-    step, *rest = steps
-    if not step.isdigit():
-        return {**(holder or {}), step: _with((holder or {}).get(step), rest, leaf)}
-    items = [*(holder or ())]
-    items += [None] * (int(step) + 1 - len(items))
-    items[int(step)] = _with(items[int(step)], rest, leaf)
-    return items
 
 
 def _json_lines(output: str) -> Iterator[object]:

@@ -142,7 +142,7 @@ class _Examination:
         if not hooks:
             remedy = f"turn hooks on in the settings of {title}, or {self.reinstall}"
             return problem("trust", f"{title} lists none of the plugin's hooks", remedy)
-        if skipped := sum(not is_active(query, hook) for hook in hooks):
+        if skipped := sum(not is_active(self._target, query, hook) for hook in hooks):
             detail = f"{skipped} of {len(hooks)} hooks are untrusted or turned off"
             return problem("trust", detail, " ".join(self._target.user_steps))
         return ok("trust", f"all {len(hooks)} hooks are trusted")

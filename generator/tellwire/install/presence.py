@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tellwire.core.rules.json_paths import text
+from tellwire.core.rules.placeholders import fill
 from tellwire.install import programs
 from tellwire.install.target import WHOLE_BUNDLE, Files, Target, differing, expanded, placed
 from tellwire.tables.model import Json, Query
-from tellwire.tables.placeholders import fill
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,8 @@ def ask(target: Target, query: Query) -> list[Json]:
     ]
 
 
-def is_active(query: Query, entry: Json) -> bool:
-    return _has(entry, query.active)
+def is_active(target: Target, query: Query, entry: Json) -> bool:
+    return _has(entry, target.filled(query.active))
 
 
 def _as_listed(target: Target) -> Presence:
@@ -75,7 +75,7 @@ def _as_listed(target: Target) -> Presence:
         folder = _folder(target, queries["plugin"], entry)
         is_ours = folder == target.kept or target.receipt(folder) or not folder.exists()
         foreign = None if is_ours else f"a plugin named {target.plugin} in {folder}"
-        presence = Presence(folder, is_active(queries["plugin"], entry), True, foreign)
+        presence = Presence(folder, is_active(target, queries["plugin"], entry), True, foreign)
     for entry in ask(target, queries["marketplace"]) if "marketplace" in queries else ():
         is_ours = any(str(member).endswith(str(target.kept)) for member in entry.values())
         foreign = None if is_ours else f"a marketplace named {target.plugin}"

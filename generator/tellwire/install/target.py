@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tellwire.core.rules.placeholders import fill
 from tellwire.core.store.paths import state_folder
 from tellwire.emit import manifest
 from tellwire.emit.output import render_bundle
 from tellwire.project.bundle import Bundle
 from tellwire.tables.model import Json, Table
-from tellwire.tables.placeholders import fill
 
 # Travels with an installed bundle. It marks the folder as ours, and lists what we may delete.
 RECEIPT = ".tellwire.json"

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from tellwire.core.mcp.definitions import ToolDefinition
+from tellwire.core.rules.placeholders import fill
 from tellwire.project.settings import Settings
 from tellwire.tables.model import CONTEXT_CHANNELS, EventSpec, Table, WakeSpec
-from tellwire.tables.placeholders import fill, names
+from tellwire.tables.placeholders import names
 
 
 @dataclass(frozen=True)

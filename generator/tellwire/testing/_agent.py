@@ -13,7 +13,6 @@ from tellwire.core.mcp.client import Client
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.rules import block, json_paths
 from tellwire.project.bundle import Bundle
-from tellwire.testing import _payloads
 
 
 class _Stage(Protocol):
@@ -86,7 +85,7 @@ class Agent:
         call = {"tool": name, "tool-input": arguments, "call-id": str(uuid.uuid4())}
         before = self._fire("before-tool", call)
         mcp = self._bundle.table.mcp
-        meta = _payloads.build(mcp.identity if mcp else {}, self._axes() | call)
+        meta = json_paths.payload_of(mcp.identity if mcp else {}, self._axes() | call)
         result = self._host._client.request(
             "tools/call", {"name": tool, "arguments": arguments, "_meta": meta}
         )
@@ -133,7 +132,11 @@ class Agent:
         if hooks is None or event is None:
             return ""
         facts = {**self._axes(), **(fields or {})}
-        payload = _payloads.build({**event.identity, **hooks.fields}, facts)
+        paths = {**event.identity, **hooks.fields}
+        if self._parent is None and "conversation" in paths:
+            # The paths before the last are those that only a subagent's payload has.
+            paths["conversation"] = paths["conversation"][-1:]
+        payload = json_paths.payload_of(paths, facts)
         response = self._host.hook(event.name, payload, self._root._name)
         place = getattr(event, output)
         text = json_paths.value(response, place.field) if place else None

@@ -16,6 +16,7 @@ from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.units import MINUTE
 from tellwire.core.operations import roster, signals
 from tellwire.core.operations.inbox import Channel
+from tellwire.core.rules.placeholders import fill
 from tellwire.core.store import faults
 from tellwire.core.store.ledger import Ledger
 from tellwire.core.store.paths import state_folder
@@ -69,9 +70,9 @@ def _send(wake: WakeMethod, conversation: str, text: str) -> None:
         return
     import subprocess
 
-    values = {"{conversation}": conversation, "{text}": text}
+    command = fill(wake.command, {"conversation": conversation, "text": text})
     try:
-        subprocess.run([values.get(word, word) for word in wake.command], check=True, timeout=30)
+        subprocess.run(command, check=True, timeout=30)
     except subprocess.SubprocessError as error:
         raise TellwireError(f"the wake command failed: {error}") from error
 

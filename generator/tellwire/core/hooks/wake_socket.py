@@ -7,6 +7,8 @@ import uuid
 from collections.abc import Mapping
 from typing import Any
 
+from tellwire.core.rules.placeholders import fill
+
 _TIMEOUT_S = 5
 
 
@@ -18,19 +20,13 @@ def reachable(spec: Mapping[str, Any]) -> bool:
 def send(spec: Mapping[str, Any], conversation: str, text: str) -> None:
     """Write the table's `lines` to the inbox, as JSON. Raises OSError if the host has gone."""
     values = {
-        "{token}": os.environ[spec["token-variable"]],
-        "{id}": str(uuid.uuid4()),  # The host drops a message whose id it has seen.
-        "{conversation}": conversation,
-        "{text}": text,
+        "token": os.environ[spec["token-variable"]],
+        "id": str(uuid.uuid4()),  # The host drops a message whose id it has seen.
+        "conversation": conversation,
+        "text": text,
     }
-    lines = "".join(json.dumps(_fill(line, values)) + "\n" for line in spec["lines"])
+    lines = "".join(json.dumps(fill(line, values)) + "\n" for line in spec["lines"])
     with socket.socket(socket.AF_UNIX) as inbox:
         inbox.settimeout(_TIMEOUT_S)
         inbox.connect(os.environ[spec["path-variable"]])
         inbox.sendall(lines.encode())
-
-
-def _fill(template: object, values: Mapping[str, str]) -> object:
-    if isinstance(template, Mapping):
-        return {key: _fill(item, values) for key, item in template.items()}
-    return values.get(template, template) if isinstance(template, str) else template

@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from tellwire.core.rules.placeholders import fill
 from tellwire.probe.errors import ProbeError
 from tellwire.probe.fake_model.wire import ModelCall
-from tellwire.tables.placeholders import NAMES, fill
+from tellwire.tables.placeholders import NAMES
 
 _NOT_GIVEN = dict.fromkeys(("command", "tool", "arguments", "agent", "prompt", "uri"), "")
 _NAMES = (*NAMES, "tool")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from tellwire.core.model.plugin import DEFAULT_SERVER
+from tellwire.core.rules.placeholders import fill
 from tellwire.probe.errors import HostFailed
 from tellwire.probe.fake_model.endpoint import Endpoint
 from tellwire.probe.fake_model.model import Model, prompt_for
@@ -22,7 +23,7 @@ from tellwire.probe.sandbox import npm
 from tellwire.probe.sandbox.box import Sandbox
 from tellwire.probe.sandbox.npm import npm_platform
 from tellwire.probe.sandbox.terminal import Terminal
-from tellwire.tables.placeholders import fill, names
+from tellwire.tables.placeholders import names
 
 MADE_UP_KEY = (
     "made-up-probe-key"  # short enough for hosts that know a key by its last 20 characters
@@ -52,7 +53,7 @@ class RealHost:
         binary = npm.install(recipe["package"], version) / fill(recipe["binary"], npm_platform())
         sandbox.add_command(recipe["command"], f'exec {shlex.quote(str(binary))} "$@"')
         for folder in recipe.get("shared-folders", ()):
-            sandbox.cover(Path(folder.replace("{uid}", str(os.getuid()))))
+            sandbox.cover(Path(fill(folder, {"uid": str(os.getuid())})))
         self._endpoint = Endpoint(sandbox.listen())
         sandbox.on_close(self._endpoint.server_close)
         self._values = {
