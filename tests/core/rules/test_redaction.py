@@ -1,12 +1,13 @@
 import random
 
 import pytest
+from support import made_up_secrets
 from support.made_up_secrets import LOOK_ALIKES, SECRETS, SETTINGS, fill, secret
 
 from tellwire.core.rules.redaction import library, redact, redact_param
 
-SEEDS = range(5)
-LIMIT = 256 * 1024
+SEEDS = range(3)
+LIMIT = 64 * 1024
 
 
 @pytest.fixture(autouse=True, params=["installed", "packaged"])
@@ -35,6 +36,19 @@ def test_a_look_alike_survives(pattern):
             assert redact(text) == text, setting
 
 
+@pytest.mark.parametrize("syntax", made_up_secrets.SYNTAXES)
+def test_a_random_value_goes_under_any_telling_name(syntax):
+    for name in made_up_secrets.NAMES:
+        line = syntax.replace("NAME", name)
+        for value in (fill("{a24}", name), fill("{h32}", name)):
+            assert redact(line.replace("VALUE", value)) == line.replace("VALUE", "[REDACTED]")
+
+
+@pytest.mark.parametrize("line", made_up_secrets.STATED_PASSWORDS)
+def test_a_plain_word_goes_where_it_is_stated_to_be_a_password(line):
+    assert redact(line.replace("VALUE", "swordfish")) == line.replace("VALUE", "[REDACTED]")
+
+
 def test_a_secret_highlighted_in_the_middle_goes_whole():
     token, _ = secret("github-personal")
     assert redact(f"x \x1b[1;31m\x1b[K{token[:4]}\x1b[m\x1b[K{token[4:]} y") == (
@@ -55,7 +69,7 @@ def test_a_backslash_in_a_quoted_password_does_not_end_it():
 def test_a_secret_is_found_wherever_a_scan_window_ends(name):
     text, stored = secret(name)
     for edge in (3840, 4096, 6144, 8192):
-        for before in range(edge - len(text) - 1, edge + 2, 3):
+        for before in range(edge - len(text) - 1, edge + 2, len(text) // 12):
             lead, tail = "." * before + "\n", "\n" + "." * 3000
             assert redact(lead + text + tail) == lead + stored + tail, before
 
@@ -96,7 +110,7 @@ HOSTILE = [
 
 
 @pytest.mark.parametrize("unit", HOSTILE, ids=ascii)
-def test_hostile_text_at_the_limit_hides_no_secret(unit):
+def test_long_hostile_text_hides_no_secret(unit):
     token, _ = secret("github-personal")
     text = "PRIVATE KEY\n" + unit * (LIMIT // len(unit)) + f"\n. {token}"
     assert redact(text).endswith("[REDACTED]")

@@ -11,10 +11,17 @@ from importlib import import_module
 from types import ModuleType
 
 from tellwire.core import site_packages
-from tellwire.core.rules.redaction.values import Span, is_file_position, is_variable_name
+from tellwire.core.rules.redaction.values import (
+    Span,
+    is_file_position,
+    is_variable_name,
+    looks_random,
+)
 
 # The library is quadratic on some input, so one scan sees a stride and the context around it.
 _STRIDE, _BEFORE, _AFTER = 4096, 256, 2048
+
+_LACKING = r"(?i)\b(?:missing|unknown|undefined|unset|no such|unexpected)\b[\w ]*: ?['\"`]?$"
 
 
 @cache
@@ -50,9 +57,20 @@ def find(text: str) -> Iterator[Span]:
         for finding in redact_secret.scan(text[low:high]):
             start, end = low + finding.start, low + finding.end
             if start < stride + _STRIDE and end > max(covered, stride):
-                if is_file_position(text, start) or is_variable_name(text[start:end]):
+                if _is_no_secret(text, start, end):
                     continue
                 if end == high and (rest := re.compile(r"""[^\s"'`]*""").match(text, end)):
                     end = rest.end()
                 covered = end
                 yield start, end
+
+
+def _is_no_secret(text: str, start: int, end: int) -> bool:
+    """The library takes almost anything after a telling name, even what a reader needs to know."""
+    before, value = text[max(start - 60, 0) : start], text[start:end]
+    if is_file_position(text, start) or re.search(r"\b(?:OLD)?PWD=/$", before + value[0]):
+        return True
+    if "_" in value and is_variable_name(value) and not re.search("(?i)pass|pwd", before):
+        return True
+    is_attribute = before.endswith(" = ") and re.fullmatch(r"[A-Za-z_]+(?:\.[A-Za-z_]+)+", value)
+    return bool(is_attribute or re.search(_LACKING, before)) and not looks_random(value)

@@ -113,13 +113,14 @@ def _is_credential(name: re.Match[str], syntax: str, lead: re.Match[str], value:
     if not is_password:
         is_loose = syntax in ("spaced", "sql", "argument") and not is_flag
         return is_random and len(value) >= (20 if is_loose else 12)
-    if syntax == "spaced" and not is_flag and " " not in name[0]:
+    if syntax == "spaced" and not is_flag and not name[0].endswith(" BY"):
         return is_random and len(value) >= 8
     # Any word may be a password, where the syntax leaves no doubt that it is the value.
     if syntax == "sql":
         is_stated = is_flag or name[0].isupper() or " " in name[0] or before.endswith("with ")
     elif syntax == "argument":
         is_stated = lead[0][0] == "(" and before.lower().endswith(("set", "with", "= "))
+        is_stated = is_stated and not name["qualifier"]
     elif lead["quote"] or syntax in (*_ELEMENTS, "block"):
         is_stated = True
     else:

@@ -44,7 +44,9 @@ def is_stand_in(value: str) -> bool:
 
 def _is_generated(value: str) -> bool:
     """Generated passwords and base64 may start as code or a path does."""
-    if len(value) < 12 or re.search(r"[ ]|[a-z]{3}[_.(\[/][a-z_]{3}|[(\[]$", value):
+    if len(value) < 12 or re.search(
+        r"^[/~.]+[a-z]{2,}/|[ ]|[a-z]{3}[_.(\[/][a-z_]{3}|[(\[]$", value
+    ):
         return False
     return looks_random(value) and (len(value) >= 20 or value[-1] not in ")]")
 
