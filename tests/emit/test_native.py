@@ -1,6 +1,7 @@
 """The files that hosts read."""
 
 import json
+import re
 from pathlib import Path
 
 import jsonschema
@@ -100,6 +101,29 @@ def test_settings_stay_text_and_unset_ones_are_left_out():
     manifest = emitted(built_in_table("portable"), description=text)["plugin.json"]
     assert manifest["description"] == text
     assert "homepage" not in manifest
+
+
+@pytest.mark.parametrize("details", [{}, DETAILS])
+def test_the_portable_bundle_keeps_to_the_agent_plugins_format(details):
+    files = emitted(built_in_table("portable"), **details)
+    manifest, mcp = files["plugin.json"], files["mcp.json"]
+    # A client knows the format's version by these addresses, and no other keys are allowed.
+    address = "https://agent-plugins.org/schemas/1.0.0/{}.schema.json"
+    assert manifest.pop("$schema") == address.format("plugin")
+    assert mcp.pop("$schema") == address.format("mcp")
+
+    assert re.fullmatch(r"[a-z0-9]+([.-][a-z0-9]+)*", manifest["name"])
+    assert manifest.pop("author") == {"name": details.get("author", "tellwire")}
+    assert set(manifest) <= {"name", "version", "description", "homepage", "repository", "license"}
+    assert all(isinstance(item, str) for item in manifest.values())
+
+    assert list(mcp) == ["mcpServers"]
+    (server,) = mcp["mcpServers"].values()
+    assert server["type"] == "stdio" and set(server) <= {"type", "command", "args", "env", "cwd"}
+    assert re.fullmatch(r"\S+", server["command"])
+    assert isinstance(server["args"], list) and all(isinstance(a, str) for a in server["args"])
+    assert not {"PLUGIN_ROOT", "PLUGIN_DATA"} & set(server.get("env", {}))
+    assert server.get("cwd", "./").startswith(("./", "${PLUGIN_ROOT}", "${PLUGIN_DATA}"))
 
 
 @pytest.mark.skipif(not SCHEMAS.is_dir(), reason="the Agent Plugins schemas are not at hand")

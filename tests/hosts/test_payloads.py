@@ -1,7 +1,6 @@
 """Captured payloads through the generated hook commands, where a host differs from the rest."""
 
-import json
-from pathlib import Path
+from support.captures import captured
 
 from tellwire import notices
 
@@ -15,11 +14,6 @@ CURSOR_PAYLOAD = {
     "tool_name": "Shell",
     "tool_input": {"command": "true"},
 }
-
-
-def captured(name):
-    lines = (Path(__file__).parents[1] / f"payloads/{name}.jsonl").read_text().splitlines()
-    return [(entry["case"], entry["message"]) for entry in map(json.loads, lines)]
 
 
 def first(name, event, **values):

@@ -1,9 +1,13 @@
 """`tellwire.testing` drives a plugin on every pinned host."""
 
+from contextlib import ExitStack
+
 import pytest
 from support.real_hosts import built_in_project
+from support.servers import write_project
 
 from tellwire.notices import TellwireError
+from tellwire.testing import Host
 
 HANDLERS = """
 @plugin.on("after-tool", "tool-failed")
@@ -14,6 +18,17 @@ def echo(event):
     notices.post(event.kind, facts)
 """
 WITH_HOOKS = [table.host for table in built_in_project().pinned if table.hooks]
+
+
+@pytest.fixture
+def start(tmp_path):
+    with ExitStack() as running:
+
+        def start(name, extension=None):
+            write_project(tmp_path, "", extension)
+            return running.enter_context(Host(name, project=tmp_path))
+
+        yield start
 
 
 @pytest.mark.parametrize("name", WITH_HOOKS)
