@@ -9,6 +9,7 @@ Span = tuple[int, int]
 _VARIABLE = r"\$(?:[{(]|env:|[A-Z0-9_]+\b|[a-z_]+\b|[a-z]+(?:[A-Z][a-z]+)+\b)"
 _TEMPLATE = _VARIABLE + r"|\{\{|[#%]?\{[\w.\[\]!:]*\}|%(?:\(|s\b|\w+%)|\[REDACTED|<[\w -]+>"
 _EXPRESSION = r"[A-Za-z_][\w.]*[(\[]|[<{%\[()*/~.,-]"
+_PATH_OR_CODE = r"^[/~.]+[a-z]{2,}/|[ ]|[a-z]{3}[_.(\[/][a-z_]{3}|[(\[]$"
 _FILE_POSITION = r"(?<=[^\s\"']:)\d{1,6}(?![^\s:,)\]\"'`\\\x1b])"
 
 
@@ -45,7 +46,7 @@ def is_stand_in(value: str) -> bool:
 def _is_generated(value: str) -> bool:
     """Generated passwords and base64 may start as code or a path does."""
     if len(value) < 12 or re.search(
-        r"^[/~.]+[a-z]{2,}/|[ ]|[a-z]{3}[_.(\[/][a-z_]{3}|[(\[]$", value
+        _PATH_OR_CODE, value
     ):
         return False
     return looks_random(value) and (len(value) >= 20 or value[-1] not in ")]")
