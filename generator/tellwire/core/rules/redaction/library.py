@@ -21,7 +21,7 @@ from tellwire.core.rules.redaction.values import (
 # The library is quadratic on some input, so one scan sees a stride and the context around it.
 _STRIDE, _BEFORE, _AFTER = 4096, 256, 2048
 
-_LACKING = r"(?i)\b(?:missing|unknown|undefined|unset|no such|unexpected)\b[\w ]*: ?['\"`]?$"
+_LACKING = r"(?i)(?:missing|unknown|undefined|unset|no such|unexpected)\b[\w ]*: ?['\"`]?$"
 
 
 @cache

@@ -25,6 +25,9 @@ def looks_random(value: str) -> bool:
         return True
     if len(value) >= 16 and re.fullmatch(r"[0-9a-fA-F-]*[0-9][0-9a-fA-F]*", value[:64]):
         return True
+    if len(value) >= 16 and value.isalnum() and (value.islower() or value.isupper()):
+        # A name this long would part its words by case or by a sign.
+        return True
     return 2 * sum(len(part) for part in parts if _is_unspeakable(part)) > len(value) >= 8
 
 
@@ -45,9 +48,7 @@ def is_stand_in(value: str) -> bool:
 
 def _is_generated(value: str) -> bool:
     """Generated passwords and base64 may start as code or a path does."""
-    if len(value) < 12 or re.search(
-        _PATH_OR_CODE, value
-    ):
+    if len(value) < 12 or re.search(_PATH_OR_CODE, value):
         return False
     return looks_random(value) and (len(value) >= 20 or value[-1] not in ")]")
 
