@@ -80,6 +80,8 @@ def test_an_adapter_reads_what_its_host_sent(adapter, name):
     host = adapter(name)
     sent = [pair for pair in captures.hook_payloads(name) if pair[0] in host.events]
     assert {event for event, _ in sent} >= set(host.events) - captures.missing(name)
+    # Not every host was captured in a continued turn.
+    sent += [(e, {**p, "stop_hook_active": True}) for e, p in sent if "stop_hook_active" in p]
     for event, payload in sent:
         expected = READERS[host.name](payload)
         assert facts(host.observe(event, payload), expected) == expected, event
