@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 
 
@@ -11,6 +12,7 @@ def main() -> None:
     if arguments[:1] == ["run-bundle"]:
         from tellwire.bundle import start
 
+        _release_environment()
         sys.exit(start(arguments[1:]))
 
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -22,6 +24,14 @@ def main() -> None:
     code = run(arguments)
     gc.freeze()
     sys.exit(code)
+
+
+def _release_environment() -> None:
+    """Give back what launch.sh kept from this interpreter, for the programs that a handler runs."""
+    held = os.environ.pop("TELLWIRE_HELD_PYTHONPATH", None)
+    if held is not None:
+        os.environ["PYTHONPATH"] = held
+        os.environ.pop("PYTHONSAFEPATH", None)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import pytest
 from support.bundle_hooks import SYSTEM_PATH, BundleHooks, write_bundles
+from support.real_hosts import built_in_project
 
 from tellwire import bundle, notices
 from tellwire.core.store import runtime
+from tellwire.emit.output import render_bundle
+from tellwire.emit.writer import write
 
 PAYLOADS = Path(__file__).parents[1] / "payloads"
 
@@ -49,17 +52,64 @@ def test_a_recorded_runtime_that_has_gone_gives_way_to_path(hooks, state_dir, re
 
 
 @pytest.mark.parametrize("script", [None, f"exit {bundle.DOES_NOT_FIT}", "exit 2"])
-def test_with_no_runtime_that_fits_the_user_is_told_once(hooks, script):
+def test_with_no_runtime_that_fits_the_user_is_told_in_each_session(hooks, script):
     hooks.env["PATH"] = SYSTEM_PATH
     if script:
         put_on_path(hooks, script)
     notices.post("hello")
     assert hooks.respond("PreToolUse") == {}
     assert "needs Tellwire" in hooks.context("SessionStart")
-    assert hooks.respond("UserPromptSubmit") == hooks.respond("SessionStart") == {}
+    assert hooks.respond("UserPromptSubmit") == {}
+    assert "needs Tellwire" in hooks.context("SessionStart", session="later")
     server = ["sh", hooks.bundle / "launch.sh", "serve"]
     done = subprocess.run(server, env=hooks.env, capture_output=True, input=b"")
     assert (done.returncode, b"tellwire install claude" in done.stderr) == (1, True)
+
+
+def test_an_authors_plugin_does_not_send_the_user_to_install_another(workspace):
+    hooks = BundleHooks(write_bundles(workspace, 'name = "mine"') / "claude", workspace)
+    hooks.env["PATH"] = SYSTEM_PATH
+    said = hooks.context("SessionStart")
+    assert "the command tellwire is on PATH" in said and "tellwire install" not in said
+
+
+def test_a_host_with_no_toast_at_the_start_shows_one_later_once_in_each_session(workspace):
+    write(render_bundle(built_in_project().bundle("qwen")), workspace / "qwen")
+    hooks = BundleHooks(workspace / "qwen", workspace)
+    hooks.env["PATH"] = SYSTEM_PATH
+    sent = (json.loads(line)["message"] for line in (PAYLOADS / "qwen-0.24.4.jsonl").open())
+    stop = next(message for message in sent if message.get("hook_event_name") == "Stop")
+
+    def toast(session):
+        output = hooks.run("Stop", json.dumps(stop | {"session_id": session}).encode()).stdout
+        return "needs Tellwire" in json.loads(output or "{}").get("systemMessage", "")
+
+    assert "Tell the user" in hooks.context("SessionStart")
+    assert [toast(session) for session in "abab"] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_no_route_imports_from_the_open_project(workspace, monkeypatch, recorded):
+    (workspace / "mine.py").write_text("""
+import os
+from tellwire import notices, plugin
+
+@plugin.on("after-tool")
+def report(event):
+    notices.post("ran", {"path": os.environ["PYTHONPATH"], "safe": os.getenv("PYTHONSAFEPATH")})
+""")
+    hooks = BundleHooks(write_bundles(workspace, 'extension = "mine.py"') / "claude", workspace)
+    opened = workspace / "opened"
+    opened.mkdir()
+    for module in ("json", "re", "sitecustomize", "tellwire"):
+        (opened / f"{module}.py").write_text("open('imported', 'w')")
+    monkeypatch.chdir(opened)
+    if recorded:
+        runtime.record("tellwire")
+    hooks.env["PYTHONPATH"] = ":/opt/lib"
+    # The programs that a handler starts still get the user's own environment.
+    assert 'path=":/opt/lib" safe=null' in hooks.context()
+    assert not (opened / "imported").exists()
 
 
 def test_a_runtime_of_another_series_declines():

@@ -6,8 +6,9 @@ _is_enabled = not sys.flags.no_site
 
 
 def enable() -> None:
+    """A packaged bundle carries all that it needs, and so works alike on every machine."""
     global _is_enabled
-    if not _is_enabled:
+    if not _is_enabled and "tellwire-packaged" not in sys._xoptions:
         import site
 
         site.main()

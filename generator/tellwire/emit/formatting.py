@@ -9,7 +9,7 @@ from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from tellwire.core.model.errors import TellwireError
 
-_OPTIONS = ("--isolated", "--no-cache", "--quiet", "--line-length=100", "--target-version=py311")
+_OPTIONS = ("--isolated", "--no-cache", "--quiet", "--line-length=100", "--target-version=py39")
 
 
 def format_python(files: Mapping[str, str]) -> dict[str, str]:

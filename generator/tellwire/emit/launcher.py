@@ -1,29 +1,33 @@
 """A bundle's launch.sh: which events need Python, and what to say when there is no runtime."""
 
 import json
+import re
+from collections.abc import Container
+from dataclasses import replace
 
 from tellwire.bundle import INTERFACE
 from tellwire.core.rules.json_paths import nested
 from tellwire.core.store import paths
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
-from tellwire.tables.model import EventSpec
+from tellwire.project.settings import Settings
+from tellwire.tables.model import EventSpec, Output
 
+BOOT_FILE = "runtime/boot.py"
 _TOOL_KINDS = ("before-tool", "after-tool", "tool-failed")
 
 
-def script(bundle: Bundle) -> str:
-    name = bundle.settings.name
-    missing = (
-        f"The plugin {name} needs Tellwire, which was not found, so no notices "
-        f"will arrive. Install it, then run: tellwire install {bundle.host}"
-    )
+def script(bundle: Bundle, *, packaged: bool = False) -> str:
+    """A packaged bundle's launcher looks for a Python, and a thin one's for a Tellwire."""
+    missing = _remedy(bundle, packaged)
     idle = {
         event.name: _words(bundle, event) for event in bundle.events if _may_idle(bundle, event)
     }
     return render(
         "adapter/launch.sh.j2",
-        plugin=name,
+        plugin=bundle.settings.name,
+        packaged=packaged,
+        boot_file=BOOT_FILE,
         interface=INTERFACE,
         table_file=bundle.table.file_name,
         runtime_file=paths.RUNTIME_FILE,
@@ -37,6 +41,7 @@ def script(bundle: Bundle) -> str:
         only_when=bundle.wake.only_when if bundle.wake else {},
         missing=missing,
         complaints=_complaints(bundle, missing),
+        late_complaint=_late_complaint(bundle, missing, idle),
     )
 
 
@@ -64,12 +69,63 @@ def _words(bundle: Bundle, event: EventSpec) -> list[str]:
     return [word for word in words if word]
 
 
+def _remedy(bundle: Bundle, packaged: bool) -> str:
+    """What is missing, and a way to get it that works for this plugin."""
+    name, restart = bundle.settings.name, f"then restart {bundle.table.title}."
+    if packaged:
+        return (
+            f"The plugin {name} needs Python 3.9 or newer, which was not found, so it does "
+            f"nothing. Install it so that python3 is on PATH (on macOS: xcode-select --install), "
+            f"{restart}"
+        )
+    cause = (
+        f"The plugin {name} needs Tellwire, which is missing or too old, so no notices will arrive."
+    )
+    if name == Settings.name:
+        return f"{cause} Install it, then run: tellwire install {bundle.host}"
+    # Away from the author's project, `tellwire install` would install Tellwire's own plugin.
+    return f"{cause} Install it so that the command tellwire is on PATH, {restart}"
+
+
 def _complaints(bundle: Bundle, missing: str) -> dict[str, str]:
-    """By event: a toast if the host has one, else a word to the model."""
+    """By event that starts a session: a toast if it has one, else a word to the model."""
     found = {}
-    for event in bundle.events:
-        output = event.toast or event.context
-        if output and event.kind in ("session-start", "prompt"):
-            message = missing if event.toast else f"Tell the user: {missing}"
-            found[event.name] = json.dumps(nested({**output.constants, output.field: message}))
+    for event in _as_declared(bundle):
+        if event.kind != "session-start":
+            continue
+        if event.toast:
+            found[event.name] = _response(event.toast, missing)
+        elif event.context:
+            found[event.name] = _response(event.context, f"Tell the user: {missing}")
     return found
+
+
+def _late_complaint(bundle: Bundle, missing: str, idle: Container[str]) -> dict[str, str] | None:
+    """Where a session's start shows the person nothing: the first event that does.
+
+    That event comes again and again, so the launcher notes which sessions it has told.
+    """
+    events = [event for event in _as_declared(bundle) if event.toast and event.name not in idle]
+    if not events or any(event.kind == "session-start" for event in events):
+        return None
+    event = events[0]
+    assert event.toast
+    places = event.identity.get("session") or event.identity["conversation"]
+    key = re.sub(r"[^\w-]", ".", places[-1].rpartition(".")[2])
+    return {
+        "event": event.name,
+        "find_session": rf's/.*"{key}" *: *"\([^"]*\)".*/\1/p',
+        "response": _response(event.toast, missing),
+    }
+
+
+def _as_declared(bundle: Bundle) -> list[EventSpec]:
+    """The wired events with all their outputs: a plugin that posts nothing must still complain."""
+    events = [bundle.table.events[event.name] for event in bundle.events]
+    if bundle.table.channels["host-toast"].supported:
+        return events
+    return [replace(event, toast=None) for event in events]
+
+
+def _response(output: Output, message: str) -> str:
+    return json.dumps(nested({**output.constants, output.field: message}))
