@@ -23,7 +23,9 @@ def test_the_search_finds_names_in_any_spelling():
     assert names_in(source) == {"claude", "codex", "opencode"}
 
 
-@pytest.mark.parametrize("package", ["tables", "project", "emit", "core", "serve", "cli"])
+@pytest.mark.parametrize(
+    "package", ["tables", "project", "emit", "package", "core", "serve", "cli"]
+)
 def test_no_host_is_named(package):
     files = list((Path(tellwire.__file__).parent / package).rglob("*.py"))
     assert files

@@ -19,39 +19,43 @@ if [ "$1" = hook ]; then
 fi
 
 case $0 in */*) bundle=${0%/*} ;; *) bundle=. ;; esac
-boot='import sys; sys.path.append(sys.argv[1]); from tellwire.bundle import start
-sys.exit(start(sys.argv[2:]))'
+
+# `start` runs a script on one runtime, and with no arguments only says whether that runtime fits.
+# `on_any` tries a command with each runtime in turn. $how is exec when nothing is left to do here.
+how=command
+start() { "$runtime" "$@"; }
+on_any() { for runtime in recorded on_path; do "$@" && return; done; }
+
+# The interpreter that `tellwire install` recorded.
 python=
 [ -r "$state/runtime" ] && { read -r python; read -r packages; } <"$state/runtime"
-
-# The interpreter that `tellwire install` recorded, else tellwire on PATH. With no arguments, each
-# only says whether it fits. $how is exec when nothing is left to do here.
-how=command
+boot='import sys; sys.path.append(sys.argv[1]); from tellwire.bundle import start
+sys.exit(start(sys.argv[2:]))'
 recorded() { [ -x "$python" ] && $how "$python" -I -S -c "$boot" "$packages" 2 "$@"; }
-on_path() { command -v tellwire >/dev/null && $how tellwire run-bundle 2 "$@"; }
-become() {
-  for runtime in recorded on_path; do
-    "$runtime" </dev/null >/dev/null 2>&1 && how=exec && "$runtime" "$@"
-  done
+
+# This one cannot be given -I, so what would let it import from the open project is held back.
+on_path() {
+  command -v tellwire >/dev/null &&
+    TELLWIRE_HELD_PYTHONPATH=$PYTHONPATH PYTHONPATH='' PYTHONSAFEPATH=1 PYTHONHOME='' \
+    PYTHONINSPECT='' PYTHONWARNINGS='' $how tellwire run-bundle 2 "$@"
 }
-missing='The plugin tellwire needs Tellwire, which was not found, so no notices will arrive. Install it, then run: tellwire install opencode'
+
+fits() { start </dev/null >/dev/null 2>&1; }
+become() { fits && how=exec && start "$@"; }
+answer() {
+  if [ -n "${payload+read}" ]; then printf %s "$payload" | start "$@"; else start "$@"; fi
+}
+missing='The plugin tellwire needs Tellwire, which is missing or too old, so no notices will arrive. Install it, then run: tellwire install opencode'
 
 case $1 in
   hook)
-    for runtime in recorded on_path; do
-      if [ -n "${payload+read}" ]; then
-        printf %s "$payload" | "$runtime" "$bundle/adapter.py" "$@" && exit 0
-      else
-        "$runtime" "$bundle/adapter.py" "$@" && exit 0
-      fi
-    done
+    on_any answer "$bundle/adapter.py" "$@" && exit 0
     cat >/dev/null
     # A runtime that fits was killed on the way. Its notices come again.
-    { recorded || on_path; } </dev/null >/dev/null 2>&1 && exit 0
-    [ -e "$state/told-no-runtime" ] && exit 0
+    on_any fits && exit 0
+    # Each session is told, since nobody may have been watching the last.
     case $2 in
-      session.start) printf '%s\n' '{"toast": "The plugin tellwire needs Tellwire, which was not found, so no notices will arrive. Install it, then run: tellwire install opencode"}' ;;
-      chat.message) printf '%s\n' '{"toast": "The plugin tellwire needs Tellwire, which was not found, so no notices will arrive. Install it, then run: tellwire install opencode"}' ;;
+      session.start) printf '%s\n' '{"toast": "The plugin tellwire needs Tellwire, which is missing or too old, so no notices will arrive. Install it, then run: tellwire install opencode"}' ;;
       *) exit 0 ;;
     esac
     echo "$missing" >&2
@@ -59,11 +63,11 @@ case $1 in
     mkdir -p "$state" && true >"$state/told-no-runtime"
     exit 0 ;;
   wait)
-    become "$bundle/adapter.py" "$@"
+    on_any become "$bundle/adapter.py" "$@"
     exec cat >/dev/null ;;
   serve)
     shift
-    become "$bundle/server.py" "$@"
+    on_any become "$bundle/server.py" "$@"
     echo "$missing" >&2
     exit 1 ;;
 esac

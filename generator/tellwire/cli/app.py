@@ -26,6 +26,7 @@ COMMANDS = {
     "doctor": ("install:doctor", "Find out why nothing arrives."),
     "init": ("init:init", "Start a plugin project."),
     "generate": ("generate:generate", "Write the bundles and pages, or check them for drift."),
+    "package": ("package:package", "Write a folder to publish, which needs no Tellwire."),
     "validate": ("tables:validate", "Check every table and the settings."),
     "matrix": ("tables:matrix", "Print which channel works on which host."),
     "diff": ("tables:diff", "Show what is gained and lost between two tables."),

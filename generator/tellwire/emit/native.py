@@ -1,9 +1,12 @@
 """The files that a host itself reads: manifests, hook config and MCP config."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from tellwire.core.rules.placeholders import fill
 from tellwire.project.bundle import Bundle
 from tellwire.tables.document import dump_json
-from tellwire.tables.model import EventSpec
+from tellwire.tables.model import EventSpec, Json
 from tellwire.tables.placeholders import names
 
 HOOK_SECONDS = 10
@@ -12,6 +15,19 @@ _PER_SECOND = {"s": 1, "ms": 1000}
 
 
 def files(bundle: Bundle) -> dict[str, str]:
+    return _filled(bundle, bundle.table.layout.files)
+
+
+def root_files(bundle: Bundle, folder: str) -> dict[str, str]:
+    """What the host looks for at the root of a package, which has the bundle in `folder`."""
+    table = bundle.table
+    # The host takes the package's root for the plugin's, so its hooks must name the folder.
+    layout = replace(table.layout, root=f"{table.layout.root}/{folder}")
+    from_root = replace(bundle, table=replace(table, layout=layout))
+    return _filled(from_root, table.package.files, folder=folder)
+
+
+def _filled(bundle: Bundle, templates: Mapping[str, Json], **more: str) -> dict[str, str]:
     settings = bundle.settings
     values = {
         **names(settings.name, settings.server),
@@ -21,8 +37,9 @@ def files(bundle: Bundle) -> dict[str, str]:
         "homepage": settings.homepage,
         "license": settings.license,
         "hooks": _hook_config(bundle),
+        **more,
     }
-    return {path: dump_json(fill(data, values)) for path, data in bundle.table.layout.files.items()}
+    return {path: dump_json(fill(data, values)) for path, data in templates.items()}
 
 
 def hook_command(bundle: Bundle, event: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tellwire.core.model.kinds import SENSITIVITIES
 from tellwire.tables.model import CapSpec, EventSpec, Table
 
-_SECTIONS = ("hooks", "mcp", "bundle", "install", "probe")
+_SECTIONS = ("hooks", "mcp", "bundle", "install", "package", "probe")
 
 
 @dataclass(frozen=True)

@@ -147,6 +147,15 @@ class Install:
 
 
 @dataclass(frozen=True)
+class Packaging:
+    """The table's `package` section."""
+
+    files: Mapping[str, Json]
+    add: tuple[tuple[str, ...], ...]
+    update: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
 class Table:
     host: str
     version: str
@@ -158,6 +167,7 @@ class Table:
     mcp: Mcp | None
     layout: Layout
     install: Install
+    package: Packaging
     probe: Json | None
     data: Json = field(repr=False)
     """The file's JSON."""
@@ -207,6 +217,7 @@ def build_table(data: Json) -> Table:
             queries={name: _query(query) for name, query in install.get("queries", {}).items()},
             user_steps=tuple(install.get("user-steps", ())),
         ),
+        package=_packaging(data.get("package", {})),
         probe=data.get("probe"),
         data=data,
     )
@@ -223,6 +234,11 @@ def _channel(name: ChannelName, data: Json) -> ChannelSpec:
             for e in data.get("evidence", ())
         ),
     )
+
+
+def _packaging(data: Json) -> Packaging:
+    add, update = (tuple(map(tuple, data.get(key, ()))) for key in ("add", "update"))
+    return Packaging(data.get("files", {}), add, update)
 
 
 def _query(data: Json) -> Query:

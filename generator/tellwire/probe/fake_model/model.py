@@ -26,6 +26,7 @@ from tellwire.probe.fake_model.style import Style
 from tellwire.probe.fake_model.transcript import Request, Transcript
 from tellwire.probe.fake_model.wire import Json, ModelApi, ModelCall, Response
 from tellwire.probe.sandbox.box import TIME_LIMIT
+from tellwire.tables.placeholders import names
 
 _MARKER = re.compile(r"You are the scripted agent \[([\w-]+)\]")
 _AFTER_REFUSAL = 0.5
@@ -133,9 +134,10 @@ class Model:
                 return [call("shell", command=command)]
             case Shell(command, meanwhile) if meanwhile:
                 return [call("shell", command=f"{self._pause_for(meanwhile)}; {command}")]
-            case HostTool(name, arguments):
+            case HostTool(name, arguments, plugin):
                 agent.tool = action
-                return [call("mcp", tool=name, arguments=arguments)]
+                owner = names(plugin, plugin) if plugin else {}
+                return [call("mcp", tool=name, arguments=arguments, **owner)]
             case Read(uri):
                 return [call("resource", uri=uri)]
             case Spawn():

@@ -22,10 +22,11 @@ class Fail:
 
 @dataclass(frozen=True)
 class HostTool:
-    """Call a tool of the bundle's MCP server."""
+    """Call a tool of the bundle's MCP server, or of another `plugin`'s that bears its name."""
 
     name: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    plugin: str | None = None
 
 
 @dataclass(frozen=True)

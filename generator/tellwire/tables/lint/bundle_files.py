@@ -10,10 +10,15 @@ from tellwire.tables.problems import Finding, quoted
 def paths(table: Json) -> Iterator[Finding]:
     if table["host"] == "docs":
         yield ("host",), "the generated pages go in the folder of that name; choose another"
+    for section in ("bundle", "package"):
+        yield from _file_names(section, table.get(section, {}).get("files", {}))
+
+
+def _file_names(section: str, files: Json) -> Iterator[Finding]:
     # macOS folds case, so two names that differ only in case are one file there.
     seen: set[PurePosixPath] = set()
-    for name in table["bundle"]["files"]:
-        steps, path = ("bundle", "files", name), PurePosixPath(name.lower())
+    for name in files:
+        steps, path = (section, "files", name), PurePosixPath(name.lower())
         if path in seen:
             yield steps, "another file differs from this one only in case; rename one"
         seen.add(path)

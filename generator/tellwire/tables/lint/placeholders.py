@@ -9,6 +9,7 @@ from tellwire.tables.problems import Finding, choose_from
 
 _MANIFEST = (*NAMES, "version", "description", "author", "homepage", "license")
 _ENTRY = ("command", "timeout", "event", "plugin")
+_FETCH = ("plugin", "folder", "url", "branch", "source")
 _RUN = ("home", "workspace", *NAMES, "url", "key", "model")
 _QUERY: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("command", "send", "pattern", "match", "active"), ("bundle", "plugin")),
@@ -29,6 +30,9 @@ ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
         for query in ("plugin", "marketplace", "hooks")
         for key, allowed in _QUERY.items()
     },
+    ("package", "files"): (*_MANIFEST, "hooks", "folder"),
+    ("package", "add"): _FETCH,
+    ("package", "update"): _FETCH,
     ("probe", "binary"): ("os", "arch"),
     ("probe", "env"): _RUN,
     ("probe", "files"): _RUN,

@@ -1,0 +1,73 @@
+"""`tellwire package`."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tellwire.cli.options import current_project
+
+_DEFAULT_OUT = "dist/package"
+
+
+def _public_url(url: str | None) -> str | None:
+    if url is None:
+        return None
+    if not re.fullmatch(r"(https?://[^\s@/#?]+|ssh://[^\s:@/]+@[^\s@/#?]+)/[^\s#?]+", url):
+        raise typer.BadParameter("write https://HOST/PATH.git, with no password or token in it")
+    # Without the suffix, some hosts fetch the address as a file.
+    return url.rstrip("/").removesuffix(".git") + ".git"
+
+
+def _branch_name(branch: str | None) -> str | None:
+    if branch is not None and not re.fullmatch(r"\w[\w./-]*", branch):
+        raise typer.BadParameter("use letters, digits, dots, slashes and hyphens")
+    return branch
+
+
+def package(
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help=f"Where to write, in place of {_DEFAULT_OUT}/."),
+    ] = None,
+    host: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--host",
+            metavar="HOST",
+            help="Package only this host; may be repeated. A single host's bundle is the root.",
+        ),
+    ] = None,
+    url: Annotated[
+        str | None,
+        typer.Option(
+            "--url",
+            metavar="URL",
+            callback=_public_url,
+            help="The git repository that will hold the package, for its README.",
+        ),
+    ] = None,
+    branch: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            callback=_branch_name,
+            help="The branch that will hold it, if not the default one, for its README.",
+        ),
+    ] = None,
+) -> None:
+    """Write a folder to publish as a git repository. Its users need Python, but no Tellwire."""
+    from tellwire.package.folder import render_package, write_package
+    from tellwire.package.instructions import UNKNOWN_URL, Repository
+
+    project = current_project()
+    folder = out or project.root / _DEFAULT_OUT
+    made = render_package(project, host or (), Repository(url or UNKNOWN_URL, branch))
+    changes = write_package(made, project, folder)
+    removed = sum(change.new is None for change in changes)
+    print(
+        f"{os.path.relpath(folder)}: {project.settings.name} {made.version}, "
+        f"{len(changes) - removed} written, {removed} removed. Bundles: {', '.join(made.folders)}."
+    )

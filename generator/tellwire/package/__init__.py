@@ -1,0 +1,1 @@
+"""`tellwire package`: the folder that an author publishes, which runs without Tellwire."""

@@ -1,0 +1,82 @@
+"""One host's bundle, with everything that it needs to run where Tellwire is not installed."""
+
+import importlib.metadata
+from collections.abc import Iterable, Mapping
+
+from tellwire.bundle import DOES_NOT_FIT, INTERFACE
+from tellwire.core.model.errors import TellwireError
+from tellwire.core.store import paths, runtime
+from tellwire.core.store.connection import FORMAT
+from tellwire.emit import launcher
+from tellwire.emit.output import render_bundle
+from tellwire.emit.templating import render
+from tellwire.project import portability
+from tellwire.project.bundle import Bundle
+from tellwire.project.dependencies import vendored
+from tellwire.project.settings import Settings
+
+_RUNTIME_FOLDER = launcher.BOOT_FILE.partition("/")[0]
+# Without it a clone may convert line ends, which breaks launch.sh and a library's data alike.
+GIT_ATTRIBUTES = b"* -text -filter -ident linguist-generated\n"
+_LICENCE_NAMES = ("LICENSE", "LICENCE", "COPYING", "NOTICE")
+
+
+def shared_files(settings: Settings) -> dict[str, bytes]:
+    """What every host's bundle carries alike: the core, the dependencies and the licences."""
+    library = vendored(settings)
+    portability.require_portable(settings, library)
+    core = runtime.carried_files() | {"LICENSE": _own_licence()}
+    return {
+        **{f"{_RUNTIME_FOLDER}/{path}": data for path, data in core.items()},
+        **{f"lib/{path}": data for path, data in library.items()},
+        **authors_licences(settings),
+        ".gitattributes": GIT_ATTRIBUTES,
+    }
+
+
+def packaged_files(bundle: Bundle, shared: Mapping[str, bytes]) -> dict[str, bytes]:
+    boot = render(
+        "package/boot.py.j2",
+        version=bundle.settings.version,
+        interface=INTERFACE,
+        does_not_fit=DOES_NOT_FIT,
+        ledger_format=FORMAT,
+        cores_folder=paths.CORES_FOLDER,
+    )
+    files = render_bundle(bundle) | {"launch.sh": launcher.script(bundle, packaged=True).encode()}
+    files = joined(files, shared, {launcher.BOOT_FILE: boot.encode()})
+    return files | {".gitignore": _not_ignored(files)}
+
+
+def authors_licences(settings: Settings) -> dict[str, bytes]:
+    candidates = sorted(settings.root.iterdir()) if settings.root else []
+    return {
+        file.name: file.read_bytes().replace(b"\r\n", b"\n")
+        for file in candidates
+        if file.is_file() and file.name.startswith(_LICENCE_NAMES)
+    }
+
+
+def joined(*parts: Mapping[str, bytes]) -> dict[str, bytes]:
+    """All these files. Two parts may hold the same path only if they agree on it."""
+    files: dict[str, bytes] = {}
+    for part in parts:
+        for path, data in part.items():
+            if files.setdefault(path, data) != data:
+                raise TellwireError(
+                    f"two different files would be packaged as {path}; "
+                    "rename yours, or package each host apart with --host"
+                )
+    return files
+
+
+def _own_licence() -> bytes:
+    files = importlib.metadata.files("tellwire") or ()
+    return next(file for file in files if file.name == "LICENSE").read_binary()
+
+
+def _not_ignored(files: Iterable[str]) -> bytes:
+    """A .gitignore that overrules those above it, which often name `lib/` or `.mcp.json`."""
+    names = sorted({path.partition("/")[0] + "/" * ("/" in path) for path in files})
+    lines = [f"!/{name}\n!/{name}**" if name.endswith("/") else f"!/{name}" for name in names]
+    return "\n".join([*lines, "__pycache__/", ".DS_Store", ""]).encode()

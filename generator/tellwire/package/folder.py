@@ -1,0 +1,72 @@
+"""A whole package: its bundles, the files at its root, and a version that stands for them all."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tellwire.core.model.errors import TellwireError
+from tellwire.emit import manifest, native, writer
+from tellwire.package import bundle as packaged
+from tellwire.package.instructions import Repository, readme
+from tellwire.project.model import Project
+from tellwire.tables.document import read_document
+
+
+@dataclass(frozen=True)
+class Package:
+    version: str
+    folders: Mapping[str, str]
+    """Each host's bundle, relative to the root."""
+    files: Mapping[str, bytes]
+
+
+def render_package(
+    project: Project, hosts: Sequence[str] = (), repository: Repository | None = None
+) -> Package:
+    """One host's bundle is the root itself. Several have a folder each, named after the host."""
+    tables = [project.table(host) for host in sorted(set(hosts))] or project.pinned
+    folders = {table.host: table.host if len(tables) > 1 else "." for table in tables}
+    shared = packaged.shared_files(project.settings)
+    version = _version(project.settings.version, _content(project, folders, shared))
+    project = replace(project, settings=replace(project.settings, version=version))
+    page = readme(project.settings, tables, folders, repository or Repository())
+    files = packaged.joined(_content(project, folders, shared), {"README.md": page.encode()})
+    listing = manifest.listing(files, package=project.settings.name, version=version)
+    return Package(version, folders, packaged.joined(files, {manifest.NAME: listing.encode()}))
+
+
+def write_package(package: Package, project: Project, out: Path) -> list[writer.Change]:
+    """Only files that an earlier package listed are replaced or removed, so `.git` is safe."""
+    if project.root.resolve().is_relative_to(out.resolve()):
+        raise TellwireError(f"{out} holds the project itself; give --out a folder of its own")
+    changes = writer.plan(package.files, out)
+    earlier = read_document(out / manifest.NAME, []) if (out / manifest.NAME).exists() else None
+    if earlier and "package" not in earlier.data:
+        raise TellwireError(f"{out} holds another command's output; give --out a folder of its own")
+    writer.apply(changes, out)
+    return changes
+
+
+def _content(
+    project: Project, folders: Mapping[str, str], shared: Mapping[str, bytes]
+) -> dict[str, bytes]:
+    parts = [packaged.authors_licences(project.settings)]
+    parts.append({".gitattributes": packaged.GIT_ATTRIBUTES})
+    for host, folder in folders.items():
+        bundle = project.bundle(host)
+        files = packaged.packaged_files(bundle, shared)
+        root = {path: text.encode() for path, text in native.root_files(bundle, folder).items()}
+        if folder == ".":
+            parts.append(root | files)
+        else:
+            parts += [root, {f"{folder}/{path}": data for path, data in files.items()}]
+    return packaged.joined(*parts)
+
+
+def _version(declared: str, files: Mapping[str, bytes]) -> str:
+    """The author's version, with a digest of the files as SemVer's build metadata."""
+    digest = hashlib.sha256()
+    for path in sorted(files):
+        digest.update(path.encode() + b"\0" + hashlib.sha256(files[path]).digest())
+    return f"{declared}{'.' if '+' in declared else '+'}{digest.hexdigest()[:12]}"

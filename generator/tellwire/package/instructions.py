@@ -1,0 +1,93 @@
+"""The commands with which each host installs a published package, and the README that has them."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from tellwire.core.rules.placeholders import fill
+from tellwire.emit.templating import render
+from tellwire.project.settings import Settings
+from tellwire.tables.model import Table
+
+UNKNOWN_URL = "REPOSITORY_URL"
+
+
+@dataclass(frozen=True)
+class Repository:
+    """Where the package will be published. With no branch, it is on the default one."""
+
+    url: str = UNKNOWN_URL
+    branch: str | None = None
+
+
+@dataclass(frozen=True)
+class Instructions:
+    """For one host: lines for a shell, and what is left for the person to do."""
+
+    title: str
+    add: list[str]
+    update: list[str]
+    user_steps: list[str]
+
+
+def readme(
+    settings: Settings, tables: Sequence[Table], folders: Mapping[str, str], repository: Repository
+) -> str:
+    return render(
+        "package/README.md.j2",
+        settings=settings,
+        placeholder=UNKNOWN_URL if repository.url == UNKNOWN_URL else None,
+        hosts=[
+            _instructions(table, settings.name, folders[table.host], repository) for table in tables
+        ],
+    )
+
+
+def _instructions(table: Table, plugin: str, folder: str, repository: Repository) -> Instructions:
+    url, branch = repository.url, repository.branch
+    values = {
+        "plugin": plugin,
+        "folder": folder,
+        "url": url,
+        "branch": branch,
+        "source": f"{url}#{branch}" if branch else url,
+        "bundle": f"./{plugin}/{folder}".removesuffix("/."),
+    }
+    if table.package.add:
+        add, update = _lines(table.package.add, values), _lines(table.package.update, values)
+    else:
+        # The host cannot fetch from git, so it is given a clone as `tellwire install` would.
+        copies = [
+            line
+            for path, target in table.install.copy.items()
+            for line in _copy(str(values["bundle"]), path, fill(target, values))
+        ]
+        clone = ("git", "clone", "--branch={branch}", "{url}", "{plugin}")
+        add = _lines([clone, *table.install.add], values) + copies
+        update = _lines([("git", "-C", "{plugin}", "pull")], values) + copies
+    return Instructions(table.title, add, update, fill(table.install.user_steps, values))
+
+
+def _lines(commands: Iterable[Sequence[str]], values: Mapping[str, str | None]) -> list[str]:
+    return [
+        shlex.join(
+            fill(word, values) for word in command if values["branch"] or "{branch}" not in word
+        )
+        for command in commands
+    ]
+
+
+def _copy(bundle: str, path: str, target: str) -> list[str]:
+    folder = target if path == "." else target.rpartition("/")[0]
+    source = shlex.quote(f"{bundle}/{path}")
+    return [f"mkdir -p {_destination(folder)}", f"cp -R {source} {_destination(target)}"]
+
+
+def _destination(path: str) -> str:
+    """Quoted, but for a leading `~` or `${VARIABLE:-default}`, which the shell is to expand."""
+    start = re.match(r"~|\$\{\w+:-[\w~./-]*\}", path)
+    if start is None:
+        return shlex.quote(path)
+    rest = path[start.end() :]
+    return f'"{start[0].replace("~", "$HOME")}"{shlex.quote(rest) if rest else ""}'
