@@ -70,11 +70,13 @@ def main(folder: Path) -> bool:
     compileall.compile_dir(REPOSITORY / "generator", quiet=1)
     tellwire("init", "--name", "widgets", "--host", "claude")
     tellwire("generate")
+    tellwire("package", "--out", "packaged")
     plain, authored = REPOSITORY / "generated/claude", folder / "generated/claude"
     cases = {
         "thin": Case(plain, "post", recorded_for="tellwire"),
         "thin, with an author's tool": Case(authored, "remind", recorded_for="widgets"),
         "thin, runtime from PATH": Case(plain, "post"),
+        "packaged, with an author's tool": Case(folder / "packaged", "remind"),
     }
     unit = take_turns([case.measure for case in cases.values()], ROUNDS)
     print(f"{'python -c pass':34}{unit * 1000:6.1f} ms  (targets {TARGET}x and {TARGET_MB} MB)")
