@@ -28,6 +28,7 @@ def script(bundle: Bundle, *, packaged: bool = False) -> str:
         plugin=bundle.settings.name,
         packaged=packaged,
         boot_file=BOOT_FILE,
+        starts_in_workspace=bool(bundle.table.mcp and bundle.table.mcp.cwd_is_workspace),
         interface=INTERFACE,
         table_file=bundle.table.file_name,
         runtime_file=paths.RUNTIME_FILE,
