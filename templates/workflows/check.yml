@@ -17,4 +17,5 @@ jobs:
       - uses: ./.github/actions/setup-tellwire
       - run: tellwire validate
       - run: tellwire generate --check
+      - uses: ./.github/actions/test-plugin
       - run: tellwire docs build

@@ -12,6 +12,7 @@ from tellwire.site import workflows
 
 ROOT = Path(__file__).parents[2]
 ACTION = ".github/actions/setup-tellwire/action.yml"
+TEST_ACTION = ".github/actions/test-plugin/action.yml"
 JOBS = {
     f"{file.stem}/{name}": job
     for file in ROOT.glob(".github/workflows/*.yml")
@@ -31,6 +32,8 @@ esac
 
 def test_this_repository_has_the_workflows_that_an_author_gets():
     for path, text in workflows.files(".").items():
+        if path == TEST_ACTION:  # ci.yml runs our whole suite.
+            text = text.replace("--ignore=generated", "examples")
         assert (ROOT / path).read_text(encoding="utf-8") == text
 
 
@@ -47,7 +50,7 @@ def test_this_repository_has_the_workflows_that_an_author_gets():
 )
 def test_the_source_becomes_a_requirement(source, requirement):
     action = yaml.safe_load(workflows.files(source)[ACTION])
-    assert action["runs"]["steps"][-1]["env"] == {"TELLWIRE_SOURCE": requirement}
+    assert action["runs"]["steps"][1]["env"] == {"TELLWIRE_SOURCE": requirement}
 
 
 @pytest.mark.parametrize(
@@ -72,7 +75,7 @@ def test_a_source_that_ci_cannot_safely_use_is_refused(source):
 
 def test_only_jobs_that_run_nothing_of_the_projects_can_write():
     writers = {name for name, job in JOBS.items() if "write" in job["permissions"].values()}
-    assert writers == {"pages/deploy", "bump/propose"}
+    assert writers == {"pages/deploy", "bump/propose", "publish/push"}
     for name, job in JOBS.items():
         for step in job["steps"]:
             assert "${{" not in step.get("run", ""), name
@@ -124,6 +127,64 @@ def test_the_bump_scripts_propose_what_moved_and_only_that(tmp_path):
         "capabilities/pins.json"
     ]
     assert "pr create --head tellwire/bump" in (tmp_path / "gh.log").read_text()
+
+
+def test_publishing_keeps_the_package_on_a_branch_that_users_can_pull(tellwire, tmp_path):
+    tellwire("init", "source", "--name", "mine", "--host", "claude", "--host", "gemini")
+    env = {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "HOME": str(tmp_path),
+        "GITHUB_SERVER_URL": "https://example.com",
+        "GITHUB_REPOSITORY": "me/mine",
+        "GITHUB_SHA": "abc",
+        "BRANCH": "package",
+    }
+
+    def bash(script, **more):
+        command = ["bash", "-eo", "pipefail", "-c", script]
+        return subprocess.check_output(command, cwd=tmp_path, env=env | more, text=True)
+
+    def publish(run, *jobs, **more):
+        steps = (step for job in jobs for step in JOBS[f"publish/{job}"]["steps"])
+        scripts = "".join(step.get("run", "") for step in steps)
+        checkout = f'git clone -q --depth=1 "file://$PWD/origin" {run}; cd {run}\n'
+        bash(f"rm -f temp/index; {checkout}{scripts}", RUNNER_TEMP=str(tmp_path / "temp"), **more)
+
+    commit = "git -c user.name=t -c user.email=t@example.com commit -qm source"
+    bash(f"cd source; git init -qb main; git add .; {commit}; git clone -q --bare . ../origin")
+    (tmp_path / "temp").mkdir()
+    publish("first", "build", "push")
+    bash("git clone -qb package origin user; diff -r -x .git user temp/package")
+    assert "https://example.com/me/mine.git#package" in (tmp_path / "user/README.md").read_text()
+
+    publish("unchanged", "push")
+    (tmp_path / "temp/package/README.md").unlink()
+    publish("changed", "push")
+    bash("git -C user pull -q --ff-only; diff -r -x .git user temp/package")
+    assert bash("git -C user rev-list --count HEAD") == "2\n"
+
+    with pytest.raises(subprocess.CalledProcessError):
+        publish("mistaken", "push", BRANCH="main")
+    assert bash("git -C origin rev-list --count main") == "1\n"
+
+
+def test_the_actions_install_the_dependencies_and_run_the_projects_tests(tmp_path):
+    files = workflows.files(".")
+    python = tmp_path / "python"
+    python.write_text(f'#!/bin/sh\n[ "$2" = pip ] || exec "{sys.executable}" "$@"\n')
+    python.chmod(0o755)
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "RUNNER_TEMP": str(tmp_path)}
+
+    def status_of(action):
+        script = yaml.safe_load(files[action])["runs"]["steps"][-1]["run"]
+        return subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=env).returncode
+
+    wanted = json.dumps(["a[b]==1", "old; python_version < '3.11'"])
+    (tmp_path / "pyproject.toml").write_text(f"[tool.tellwire]\ndependencies = {wanted}")
+    assert status_of(ACTION) == 0
+    assert (tmp_path / "dependencies.txt").read_text() == "a[b]==1\nold\n"
+    (tmp_path / "test_it.py").write_text("def test_it(): assert False")
+    assert status_of(TEST_ACTION) == 1
 
 
 def test_the_pre_commit_hook_fails_on_drift(tellwire, tmp_path):

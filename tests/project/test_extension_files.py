@@ -159,7 +159,7 @@ def test_standard_and_installed_modules_are_not_hidden_by_accident(tmp_path):
     files = {"typer.py": entry, "queue.py": "", "jinja2/page.html": ""}
     project = project_of(tmp_path, files, "typer.py")
     assert [*project.extension.files] == ["extension.py"]
-    (warning,) = project.warnings
+    (warning,) = project.advice
     assert "Python's own queue, not queue.py" in warning.message
 
 

@@ -30,6 +30,7 @@ def generate(
     from tellwire.emit.generation import plan_generation
 
     project = current_project(pin)
+    report(project.advice, "warning")
     generation = plan_generation(project, out)
     folder = os.path.relpath(generation.out)
     if not check:

@@ -25,15 +25,18 @@ def install(host: Host, dry_run: DryRun = False) -> None:
 
     Run it again after any change to the plugin or to Tellwire.
     """
-    from tellwire.install.plans import plan_install
+    from tellwire.install.plans import competing, plan_install
 
-    plan = plan_install(current_project(), host)
+    project = current_project()
+    plan = plan_install(project, host)
     _follow(plan, dry_run)
     name, table = plan.target.plugin, plan.target.table
     if not plan.changes_host:
         _say(f"{name} is already up to date for {table.title}.")
     elif not dry_run:
         _say(f"Installed {name} for {table.title}.")
+    for rival in competing(project, plan.target):
+        _say(f"Warning: {rival.detail}; {rival.remedy}.")
     for step in plan.target.user_steps:
         _say(f"Left for you: {step}")
     if os.environ.get("TELLWIRE_STATE_DIR"):

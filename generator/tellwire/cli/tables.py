@@ -11,7 +11,7 @@ from tellwire.cli.report import report
 def validate() -> None:
     """Check every table, the pins and the settings. Warn where a probe disputes a table."""
     project = current_project()
-    report(project.warnings, "warning")
+    report([*project.warnings, *project.advice], "warning")
     counts = f"Tables: {len(project.tables)}. Pinned: {len(project.pinned)}."
     print(f"Valid. {counts} Disputed claims: {len(project.warnings)}.")
 

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from tellwire.core.model.errors import TellwireError
@@ -11,9 +13,11 @@ from tellwire.emit.output import render_bundle
 from tellwire.install import programs, state_checks
 from tellwire.install.canary import try_bundle
 from tellwire.install.checks import Check, note, ok, problem
+from tellwire.install.found_bundles import FoundBundle, found_bundles, read_bundle
 from tellwire.install.presence import Presence, ask, is_active, look, stale_files
+from tellwire.install.rivals import rivals
 from tellwire.install.target import Files, Target
-from tellwire.project.bundle import Bundle, Extension, resolve
+from tellwire.project.bundle import Bundle, resolve
 from tellwire.project.model import Project
 from tellwire.project.settings import Settings
 
@@ -36,17 +40,19 @@ def examine(project: Project, plugin: str, hosts: Sequence[str]) -> Report:
     """With no hosts named, those that the plugin is installed in."""
     pinned = [Target(project.table(host), plugin) for host in sorted(project.pins)]
     named = [Target(project.table(host), plugin) for host in dict.fromkeys(hosts)]
-    targets = named or [target for target in pinned if target.kept.is_dir()]
-    examinations = [_Examination(project, target) for target in targets]
     with ThreadPoolExecutor() as pool:
+        candidates = pool.map(partial(_Examination, project), named or pinned)
+        examinations = [each for each in candidates if named or each.is_installed]
         found = pool.map(_Examination.checks, examinations)
-        by_host = dict(zip((target.table.host for target in targets), found, strict=True))
-    if examinations:
-        first = state_checks.runtime(plugin, examinations[0].reinstall)
+        by_host = dict(zip((each.host for each in examinations), found, strict=True))
+    if thin := [each for each in examinations if each.package is None]:
+        first = state_checks.runtime(plugin, thin[0].reinstall)
+    elif examinations:
+        first = state_checks.packaged_runtime(plugin)
     else:
         on_path = ", ".join(target.table.host for target in pinned if target.program)
         remedy = "run `tellwire install HOST`" + (f" (on PATH: {on_path})" if on_path else "")
-        first = problem("bundle", "`tellwire install` has put this plugin in no host", remedy)
+        first = problem("bundle", "this plugin is in no host", remedy)
     checks = [first, state_checks.ledger(plugin), *state_checks.recent_faults(plugin)]
     return Report(plugin, checks, by_host)
 
@@ -61,6 +67,14 @@ class _Examination:
         self._is_this_project = target.plugin == project.settings.name
         where = "" if self._is_this_project else f" in the project of {target.plugin}"
         self.reinstall = f"run `tellwire install {target.table.host}`{where}"
+        self.host = target.table.host
+        self._installed: list[FoundBundle] = []
+        # A host that cannot be asked fails a later check.
+        with suppress(TellwireError, OSError):
+            self._installed = found_bundles(target)
+        own = (found for found in self._installed if found.plugin == target.plugin)
+        self.package = next((found for found in own if found.is_packaged), None)
+        self.is_installed = self.package is not None or target.kept.is_dir()
 
     def checks(self) -> list[Check]:
         found: list[Check] = []
@@ -80,6 +94,11 @@ class _Examination:
             yield problem("version", f"{install.binary} is not on PATH", remedy)
             if install.add:
                 return
+        if self.package:
+            self.reinstall = f"update or reinstall it in {self._table.title}, as its README says"
+            yield ok("bundle", f"packaged, in {self.package.folder}")
+            yield from self._running(self.package.bundle, self.package.folder, enabled=True)
+            return
         presence = look(self._target)
         if presence.foreign:
             self.reinstall = f"{self._target.removal_by_hand}, then {self.reinstall}"
@@ -89,11 +108,15 @@ class _Examination:
             return
         bundle, files = self._expected(presence.folder)
         yield self._freshness(presence, presence.folder, files)
-        if bundle.events and presence.enabled and "hooks" in install.queries:
+        yield from self._running(bundle, presence.folder, enabled=presence.enabled)
+
+    def _running(self, bundle: Bundle, folder: Path, *, enabled: bool) -> Iterator[Check]:
+        yield from rivals(bundle, self._installed)
+        if bundle.events and enabled and "hooks" in self._table.install.queries:
             yield self._trust()
         if bundle.events and bundle.settings.durable:
             yield state_checks.last_hook(self._target.plugin, self._table.host)
-        yield from try_bundle(bundle, presence.folder, self.reinstall)
+        yield from try_bundle(bundle, folder, self.reinstall)
 
     def _version(self, program: str) -> Check:
         table = self._table
@@ -112,18 +135,15 @@ class _Examination:
     def _expected(self, folder: Path) -> tuple[Bundle, Files]:
         """What the host should have. Away from the plugin's project, that is our own copy."""
         target = self._target
-        receipt = target.receipt(folder) or {}
         if self._is_this_project:
             bundle = self._project.bundle(self._table.host)
             files = render_bundle(bundle)
         else:
             bundle = resolve(self._table, Settings(name=target.plugin))
             files = target.our_files(target.kept)
-        if "state" in receipt:
-            # The trials run what is installed, which may be older than the project.
-            settings = Settings(name=target.plugin, state=receipt["state"])
-            bundle = resolve(self._table, settings, Extension("", frozenset(receipt["handled"])))
-        return bundle, files
+        # The trials run what is installed, which may be older than the project.
+        installed = read_bundle(self._table, folder)
+        return installed.bundle if installed else bundle, files
 
     def _freshness(self, presence: Presence, folder: Path, files: Files) -> Check:
         if not presence.enabled:

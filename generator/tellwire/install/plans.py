@@ -8,7 +8,11 @@ from functools import partial
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.store import paths
 from tellwire.install import steps
+from tellwire.install.checks import Check
+from tellwire.install.found_bundles import found_bundles
 from tellwire.install.presence import Presence, look, stale_files
+from tellwire.install.programs import ProgramFailed
+from tellwire.install.rivals import rivals, shares_server_names
 from tellwire.install.steps import Step
 from tellwire.install.target import WHOLE_BUNDLE, Files, Target, files_to_install, placed
 from tellwire.project.model import Project
@@ -65,6 +69,16 @@ def plan_install(project: Project, host: str) -> Plan:
     return Plan(
         target, before, [steps.record_runtime(target.plugin), *changes, last], not is_current
     )
+
+
+def competing(project: Project, target: Target) -> list[Check]:
+    """The plugins in the host whose server has this one's name. They do not stop an install."""
+    if not shares_server_names(target.table):
+        return []
+    try:
+        return [*rivals(project.bundle(target.table.host), found_bundles(target))]
+    except ProgramFailed:
+        return []  # `doctor` reports a host that cannot list its plugins.
 
 
 def plan_uninstall(project: Project, host: str, plugin: str) -> Plan:

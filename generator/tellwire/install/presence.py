@@ -10,7 +10,9 @@ from tellwire.core.rules.json_paths import text
 from tellwire.core.rules.placeholders import fill
 from tellwire.install import programs
 from tellwire.install.target import WHOLE_BUNDLE, Files, Target, differing, expanded, placed
-from tellwire.tables.model import Json, Query
+from tellwire.tables.model import Json, Query, Table
+
+_ANY_NAME = "[a-z0-9-]+"
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,7 @@ def stale_files(target: Target, folder: Path, files: Files) -> list[Path]:
 
 def ask(target: Target, query: Query) -> list[Json]:
     """This plugin's entries in the output of one of the host's commands."""
-    command = target.filled(query.command)
-    if query.send:
-        output = json.dumps(programs.converse(command, target.filled(query.send)))
-    else:
-        output = programs.run(command)
+    output = _answer(target, query)
     if query.pattern:
         return [found.groupdict() for found in re.finditer(target.filled(query.pattern), output)]
     wanted = target.filled(query.match)
@@ -64,8 +62,37 @@ def ask(target: Target, query: Query) -> list[Json]:
     ]
 
 
+def enabled_folders(table: Table) -> list[Path]:
+    """Where the host has each of its plugins, whoever made them and however they came."""
+    query = table.install.queries.get("plugin")
+    if query is None:
+        pattern = Target(table, "any").copies.get(WHOLE_BUNDLE)
+        return sorted(pattern.parent.glob("*/")) if pattern else []
+    output = _answer(Target(table, "any"), query)
+    if query.pattern:
+        matches = re.finditer(fill(query.pattern, {"plugin": _ANY_NAME}), output)
+        entries: list[Json] = [found.groupdict() for found in matches]
+    else:
+        entries = _objects(output)
+    # A plugin's name is the start of the first member that holds it, as in `NAME@MARKETPLACE`.
+    key = next((key for key, wanted in query.match.items() if "{plugin}" in str(wanted)), "")
+    named = [(re.match(_ANY_NAME, str(entry.get(key, "any"))), entry) for entry in entries]
+    return [
+        _folder(Target(table, name[0]), query, entry)
+        for name, entry in named
+        if name and is_active(Target(table, name[0]), query, entry)
+    ]
+
+
 def is_active(target: Target, query: Query, entry: Json) -> bool:
     return _has(entry, target.filled(query.active))
+
+
+def _answer(target: Target, query: Query) -> str:
+    command = target.filled(query.command)
+    if query.send:
+        return json.dumps(programs.converse(command, target.filled(query.send)))
+    return programs.run(command)
 
 
 def _as_listed(target: Target) -> Presence:

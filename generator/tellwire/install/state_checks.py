@@ -47,6 +47,13 @@ def runtime(plugin: str, reinstall: str) -> Check:
     return ok("runtime", python)
 
 
+def packaged_runtime(plugin: str) -> Check:
+    if Path(state_folder(plugin), paths.TOLD_FILE).exists():
+        remedy = "put Python 3.9 or newer on the host's PATH as python3, and start a new session"
+        return problem("runtime", "a hook found no Python that fits", remedy)
+    return ok("runtime", "the package carries its own")
+
+
 def _no_runtime(cause: str, reinstall: str) -> Check:
     if shutil.which("tellwire"):
         return problem("runtime", f"{cause}, so hooks need tellwire on the host's PATH", reinstall)

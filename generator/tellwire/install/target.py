@@ -75,12 +75,7 @@ class Target:
 
 def files_to_install(bundle: Bundle) -> dict[str, bytes]:
     files = render_bundle(bundle)
-    receipt = manifest.listing(
-        files,
-        plugin=bundle.settings.name,
-        state=bundle.settings.state,
-        handled=sorted(bundle.handled),
-    )
+    receipt = manifest.listing(files, plugin=bundle.settings.name)
     return {**files, RECEIPT: receipt.encode()}
 
 

@@ -17,7 +17,7 @@ from tellwire.tables.problems import Problem, not_utf8
 
 
 def read_extension(
-    settings: Settings, problems: list[Problem], warnings: list[Problem]
+    settings: Settings, problems: list[Problem], advice: list[Problem]
 ) -> Extension | None:
     if settings.extension is None:
         return None
@@ -26,7 +26,7 @@ def read_extension(
         source = file.read_text(encoding="utf-8-sig")
         sources = find_sources(file)
         hidden = [*sources.hidden_siblings()]
-        warnings += hidden
+        advice += hidden
         # What it prints must not end up in a command's JSON.
         with redirect_stdout(sys.stderr):
             module = load(file)

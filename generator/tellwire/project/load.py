@@ -1,11 +1,13 @@
 """Read a project's settings, tables, pins and observations, and report every fault at once."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from tellwire.project.extension import read_extension
 from tellwire.project.model import Project, no_table
 from tellwire.project.settings import Settings, problem_at, read_nearest
+from tellwire.project.tool_names import overlong
 from tellwire.tables.document import read_document
 from tellwire.tables.load import HostVersion, checked_observation, checked_table, named_by
 from tellwire.tables.model import Json
@@ -43,14 +45,14 @@ def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
         if (source := read_document(path, problems))
         and (seen := checked_observation(source, problems))
     }
-    warnings: list[Problem] = []
-    extension = read_extension(settings, problems, warnings)
+    advice: list[Problem] = []
+    extension = read_extension(settings, problems, advice)
     if problems or pinned is None:
         raise InputError(problems)
 
     # A built-in table that is not compiled is history, and nothing that this project can mend.
     compiled = {(host, pinned[host]) for host in settings.hosts or pinned}
-    warnings += [
+    warnings = [
         warning
         for source, table in tables
         if (table.host, table.version) in compiled or Path(source.file).is_relative_to(folders[1])
@@ -58,7 +60,9 @@ def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
         for warning in source.locate(disputes(table, seen))
     ]
     by_version = {(table.host, table.version): table for _, table in tables}
-    return Project(root, settings, by_version, pinned, observations, extension, tuple(warnings))
+    project = Project(root, settings, by_version, pinned, observations, extension, tuple(warnings))
+    advice += [p for table in project.pinned for p in overlong(project.bundle(table.host))]
+    return replace(project, advice=tuple(advice))
 
 
 def _overlaid(folders: tuple[Path, ...]) -> dict[str, Path]:

@@ -23,6 +23,9 @@ class Project:
     observations: Mapping[HostVersion, Observation] = field(default_factory=dict)
     extension: Extension | None = None
     warnings: tuple[Problem, ...] = ()
+    """Where a probe disputes a table."""
+    advice: tuple[Problem, ...] = ()
+    """What is likely to be a mistake in the settings or the extension, but stops nothing."""
 
     @property
     def pinned(self) -> list[Table]:

@@ -17,6 +17,9 @@ from tellwire.site import workflows
 from tellwire.tables.packaged import CAPABILITIES
 from tellwire.tables.problems import InputError, Problem, choose_from, quoted
 
+# Of a tool name's 64 characters, this leaves 15 for a host's own words and 9 for the tool.
+_BOTH_NAMES = 40
+
 
 def start(folder: Path, name: str | None, hosts: Sequence[str], source: str | None) -> list[Path]:
     """Returns the files written. In a project that exists, only workflows can be added."""
@@ -35,8 +38,8 @@ def start(folder: Path, name: str | None, hosts: Sequence[str], source: str | No
             "tests/test_extension.py": render("init/test_extension.py.j2"),
         }
         additions = {
-            SETTINGS_FILE: render("init/settings.toml.j2", name=name),
-            ".gitignore": "__pycache__/\n/site/\n",
+            SETTINGS_FILE: render("init/settings.toml.j2", name=name, server=_server(name)),
+            ".gitignore": "__pycache__/\n/dist/\n/site/\n",
         }
     elif name or hosts or not source:
         message = "this is a Tellwire project already; edit its [tool.tellwire] settings instead"
@@ -67,6 +70,11 @@ def _name(chosen: str | None, folder: Path) -> str:
     except ValueError as error:
         raise TellwireError(f"--name: {error}") from None
     return name
+
+
+def _server(name: str) -> str:
+    """The plugin's name, cut if need be: a host may put both names before each tool's."""
+    return name[: _BOTH_NAMES - len(name)].rstrip("-")
 
 
 def _appended(path: Path, text: str) -> Change:

@@ -66,3 +66,21 @@ def test_workflows_can_be_added_later(tellwire, tmp_path):
     assert before.items() < after.items()
     assert all(path.startswith(".github") for path in after.keys() - before.keys())
     assert any(SOURCE.encode() in (data or b"") for data in after.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "server"), [("my-lint", "my-lint"), ("abcdefg-" * 3 + "abcdefgh", "abcdefg")]
+)
+def test_the_server_is_named_after_the_plugin_and_its_tools_names_fit(
+    tellwire, tmp_path, name, server
+):
+    tellwire("init", "--name", name, "--host", "claude", "--host", "codex")
+    assert tellwire("generate").err == ""
+    for host, key in (("claude", server), ("codex", server.replace("-", "_"))):
+        config = json.loads((tmp_path / f"generated/{host}/.mcp.json").read_text())
+        assert [*config["mcpServers"]] == [key]
+
+    module = tmp_path / "extension.py"
+    module.write_text(module.read_text().replace("def remind", "def " + "r" * 40))
+    (warning,) = tellwire("generate").err.splitlines()
+    assert warning.startswith("pyproject.toml:3:1: warning: server: Claude Code would call a tool")

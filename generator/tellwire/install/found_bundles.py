@@ -1,0 +1,84 @@
+"""The bundles that a host has, of any plugin, however they were installed."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tellwire.core.model.plugin import DEFAULT_SERVER
+from tellwire.core.store.paths import state_folder
+from tellwire.emit.launcher import BOOT_FILE
+from tellwire.install.presence import enabled_folders
+from tellwire.install.target import Target
+from tellwire.project.bundle import Bundle, Extension, resolve
+from tellwire.project.settings import Settings
+from tellwire.tables.model import Table
+
+
+@dataclass(frozen=True)
+class FoundBundle:
+    folder: Path
+    bundle: Bundle
+    """As far as its generated code tells."""
+
+    @property
+    def plugin(self) -> str:
+        return self.bundle.settings.name
+
+    @property
+    def is_packaged(self) -> bool:
+        return (self.folder / BOOT_FILE).is_file()
+
+
+def found_bundles(target: Target) -> list[FoundBundle]:
+    """One for each Tellwire plugin that is enabled in the target's host."""
+    table = target.table
+    folders = enabled_folders(table)
+    if table.package.add and "plugin" not in table.install.queries:
+        folders += _packages_that_ran(Path(state_folder(target.plugin)).parent)
+    # A package for several hosts has a folder for each.
+    places = [place for folder in folders for place in (folder, folder / table.host)]
+    bundles = [found for place in places if (found := read_bundle(table, place))]
+    return [*{found.plugin: found for found in reversed(bundles)}.values()]
+
+
+def read_bundle(table: Table, folder: Path) -> FoundBundle | None:
+    """What a bundle says of itself, read without running it. None if it is not this host's."""
+    stated: dict[str, Any] = {}
+    try:
+        for script in ("server.py", "adapter.py"):
+            stated |= _constants(ast.parse((folder / script).read_bytes()))
+    except (OSError, SyntaxError, ValueError):
+        return None
+    if stated.get("HOST") != table.host or "name" not in stated:
+        return None
+    settings = Settings(
+        name=stated["name"],
+        server=stated.get("server", DEFAULT_SERVER),
+        state=stated.get("state", Settings.state),
+    )
+    extension = Extension("", frozenset(stated.get("handled", ())))
+    return FoundBundle(folder, resolve(table, settings, extension))
+
+
+def _constants(module: ast.Module) -> dict[str, Any]:
+    """`HOST = "name"`, the settings in `PLUGIN = Plugin(...)`, and the adapter's `handled=`."""
+    found = {}
+    for statement in module.body:
+        match statement:
+            case ast.Assign([ast.Name("HOST")], ast.Constant(host)):
+                found["HOST"] = host
+            case ast.Assign([ast.Name(variable)], ast.Call(keywords=keywords)):
+                wanted = ("name", "server", "state") if variable == "PLUGIN" else ("handled",)
+                found |= {
+                    str(k.arg): ast.literal_eval(k.value) for k in keywords if k.arg in wanted
+                }
+    return found
+
+
+def _packages_that_ran(states: Path) -> Iterator[Path]:
+    """For a host that cannot list them. A cache of bytecode mirrors the path of its bundle."""
+    for cache in sorted(states.glob("*/bytecode/*")):
+        for core in cache.rglob(f"{Path(BOOT_FILE).parent}/tellwire"):
+            yield "/" / core.parents[1].relative_to(cache)

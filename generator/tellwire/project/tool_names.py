@@ -1,0 +1,24 @@
+"""Whether the tools' names, with what each host puts before them, fit what models accept."""
+
+from collections.abc import Iterator
+
+from tellwire.core.mcp.definitions import BUILT_IN_TOOLS
+from tellwire.project.bundle import Bundle
+from tellwire.project.settings import problem_at
+from tellwire.tables.problems import Problem
+
+# Models' APIs refuse a longer name, and a host that shortens it hides it from our hooks.
+LONGEST_TOOL_NAME = 64
+
+
+def overlong(bundle: Bundle) -> Iterator[Problem]:
+    """At most one problem, for the longest name."""
+    own = [tool.name for tool in bundle.extension.tools] if bundle.extension else []
+    name = (bundle.own_tool_prefix or "") + max([*BUILT_IN_TOOLS, *own], key=len)
+    if len(name) > LONGEST_TOOL_NAME and bundle.table.mcp and bundle.settings.root:
+        yield problem_at(
+            bundle.settings.root,
+            "server",
+            f"{bundle.table.title} would call a tool {name}, which is {len(name)} characters, and "
+            f"models accept {LONGEST_TOOL_NAME}; shorten the server's name, or the tool's",
+        )

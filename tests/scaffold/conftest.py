@@ -1,0 +1,3 @@
+from support.command_line import tellwire
+
+__all__ = ["tellwire"]
