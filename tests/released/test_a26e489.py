@@ -34,7 +34,7 @@ def test_the_ledger_keeps_its_agent_and_its_open_notice(project, make_desk):
     desk = make_desk(name="old")
     desk.time = LEDGER_MADE_AT_MS
     assert [agent["name"] for agent in roster.listing(desk.ledger, None)] == ["reviewer"]
-    first = Caller(host="claude", session="first", conversation="first", workspace="/")
+    first = Caller(host="claude", session="first", conversation="first", directory="/")
     block = desk.drain(first)
     assert '"left before the upgrade" job="lint"' in block
     assert "plugin is loaded" not in block

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -69,9 +68,11 @@ class _Examination:
         self.reinstall = f"run `tellwire install {target.table.host}`{where}"
         self.host = target.table.host
         self._installed: list[FoundBundle] = []
-        # A host that cannot be asked fails a later check.
-        with suppress(TellwireError, OSError):
+        self._listing_failure: Exception | None = None
+        try:
             self._installed = found_bundles(target)
+        except (TellwireError, OSError) as error:
+            self._listing_failure = error
         own = (found for found in self._installed if found.plugin == target.plugin)
         self.package = next((found for found in own if found.is_packaged), None)
         self.is_installed = self.package is not None or target.kept.is_dir()
@@ -86,7 +87,7 @@ class _Examination:
         return found
 
     def _in_turn(self) -> Iterator[Check]:
-        install = self._table.install
+        install, target = self._table.install, self._target
         if program := self._target.program:
             yield self._version(program)
         elif install.binary:
@@ -94,6 +95,9 @@ class _Examination:
             yield problem("version", f"{install.binary} is not on PATH", remedy)
             if install.add:
                 return
+        # With our own copy gone, `look` knows what the failure means.
+        if self._listing_failure and target.receipt(target.kept):
+            raise self._listing_failure
         if self.package:
             self.reinstall = f"update or reinstall it in {self._table.title}, as its README says"
             yield ok("bundle", f"packaged, in {self.package.folder}")
