@@ -13,7 +13,7 @@ from tellwire.core.extension.loading import load
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.project.load import load_project
-from tellwire.project.portability import require_portable
+from tellwire.project.portability import require_portability
 from tellwire.tables.problems import InputError
 from tellwire.testing import Host
 
@@ -191,7 +191,7 @@ def test_a_bundles_library_is_imported_and_bytecode_goes_only_to_the_launchers_p
 def test_what_would_fail_for_a_user_is_refused(tmp_path, source, message):
     project = project_of(tmp_path, {"extension.py": "import other", "other.py": source})
     with pytest.raises(InputError, match=message):
-        require_portable(project.settings, [])
+        require_portability(project.settings, [])
 
 
 def test_declared_and_guarded_imports_are_allowed(tmp_path):
@@ -208,7 +208,7 @@ except ImportError:
     import typer
 """
     settings = project_of(tmp_path, {"extension.py": source}).settings
-    require_portable(settings, ["jinja2/__init__.py", "typer.py"])
+    require_portability(settings, ["jinja2/__init__.py", "typer.py"])
     with pytest.raises(InputError, match="not have typer") as refused:
-        require_portable(settings, ["jinja2/__init__.py"])
+        require_portability(settings, ["jinja2/__init__.py"])
     assert len(refused.value.problems) == 1

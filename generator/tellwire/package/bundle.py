@@ -24,7 +24,7 @@ _LICENCE_NAMES = ("LICENSE", "LICENCE", "COPYING", "NOTICE")
 def shared_files(settings: Settings) -> dict[str, bytes]:
     """What every host's bundle carries alike: the core, the dependencies and the licences."""
     library = vendored(settings)
-    portability.require_portable(settings, library)
+    portability.require_portability(settings, library)
     core = runtime.carried_files() | {"LICENSE": _own_licence()}
     return {
         **{f"{_RUNTIME_FOLDER}/{path}": data for path, data in core.items()},

@@ -28,7 +28,7 @@ _REMOVED = {
 _RUFF = "check --isolated --no-cache --ignore-noqa --target-version=py39 --select=FA102".split()
 
 
-def require_portable(settings: Settings, library: Iterable[str]) -> None:
+def require_portability(settings: Settings, library: Iterable[str]) -> None:
     """Refuse imports and syntax that would fail for a user. `library` is the paths within lib/."""
     if settings.extension is None:
         return
