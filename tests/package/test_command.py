@@ -152,3 +152,12 @@ def test_code_that_would_fail_for_a_stranger_is_refused(project, capsys, code, s
     assert run(["package", "--host=claude"]) == 2
     assert said in capsys.readouterr().err
     assert not (project / "dist").exists()
+
+
+def test_a_tool_that_needs_pydantic_is_refused_by_name(project, capsys):
+    tool = "@plugin.tool\ndef due(day: date) -> str: ..."
+    source = f"from datetime import date\nfrom tellwire import plugin\n{tool}\n"
+    (project / "extension.py").write_text(source)
+    assert run(["package"]) == 2
+    assert "the tool due needs pydantic to check day" in capsys.readouterr().err
+    assert not (project / "dist").exists()

@@ -80,12 +80,6 @@ FAULTS = [
     ("install add", [["acme", "add"]], '"install"', "give both as many commands"),
     ("install copy ../x", "~/x", '"../x"', "this leaves the bundle"),
     ("install queries", {"plugin": {"command": ["acme"]}}, '"plugin"', "'match' and 'pattern'"),
-    (
-        "install queries",
-        {"plugin": {"command": ["acme"], "match": {"id": "{plugin}@{version}"}}},
-        '"id"',
-        "{version} is no placeholder here",
-    ),
     ("bundle files x.json", {"up": "at {hooks}"}, '"up"', "must be the whole of a value"),
 ]
 

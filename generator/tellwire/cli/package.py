@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from tellwire.cli.options import current_project
+from tellwire.cli.report import report
 
 _DEFAULT_OUT = "dist/package"
 
@@ -63,6 +64,7 @@ def package(
     from tellwire.package.instructions import UNKNOWN_URL, Repository
 
     project = current_project()
+    report(project.advice, "warning")
     folder = out or project.root / _DEFAULT_OUT
     made = render_package(project, host or (), Repository(url or UNKNOWN_URL, branch))
     changes = write_package(made, project, folder)

@@ -37,8 +37,14 @@ class Report:
 
 def examine(project: Project, plugin: str, hosts: Sequence[str]) -> Report:
     """With no hosts named, those that the plugin is installed in."""
-    pinned = [Target(project.table(host), plugin) for host in sorted(project.pins)]
-    named = [Target(project.table(host), plugin) for host in dict.fromkeys(hosts)]
+    pinned = [
+        Target(project.table(host), plugin, project.settings.version)
+        for host in sorted(project.pins)
+    ]
+    named = [
+        Target(project.table(host), plugin, project.settings.version)
+        for host in dict.fromkeys(hosts)
+    ]
     with ThreadPoolExecutor() as pool:
         candidates = pool.map(partial(_Examination, project), named or pinned)
         examinations = [each for each in candidates if named or each.is_installed]

@@ -49,7 +49,7 @@ class Plan:
 
 
 def plan_install(project: Project, host: str) -> Plan:
-    target = Target(project.table(host), project.settings.name)
+    target = Target(project.table(host), project.settings.name, project.settings.version)
     _require_installable(project, target)
     files = files_to_install(project.bundle(host))
     before = _look_at_own(target)
@@ -82,7 +82,7 @@ def competing(project: Project, target: Target) -> list[Check]:
 
 
 def plan_uninstall(project: Project, host: str, plugin: str) -> Plan:
-    target = Target(project.table(host), plugin)
+    target = Target(project.table(host), plugin, project.settings.version)
     if target.table.install.remove and not target.receipt(target.kept) and _lacks_program(target):
         return Plan(target, Presence(), [], changes_host=False)
     _require_program(target, f"put it there, or, if the host is gone, delete {target.kept}")

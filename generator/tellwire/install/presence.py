@@ -70,7 +70,9 @@ def enabled_folders(table: Table) -> list[Path]:
         return sorted(pattern.parent.glob("*/")) if pattern else []
     output = _answer(Target(table, "any"), query)
     if query.pattern:
-        matches = re.finditer(fill(query.pattern, {"plugin": _ANY_NAME}), output)
+        matches = re.finditer(
+            fill(query.pattern, {"plugin": _ANY_NAME, "bundle": ".+", "version": r"\S+"}), output
+        )
         entries: list[Json] = [found.groupdict() for found in matches]
     else:
         entries = _objects(output)

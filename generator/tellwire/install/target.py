@@ -15,6 +15,7 @@ from tellwire.core.store.paths import state_folder
 from tellwire.emit import manifest
 from tellwire.emit.output import render_bundle
 from tellwire.project.bundle import Bundle
+from tellwire.project.settings import Settings
 from tellwire.tables.model import Json, Table
 
 # Travels with an installed bundle. It marks the folder as ours, and lists what we may delete.
@@ -30,6 +31,7 @@ Files = Mapping[str, bytes]
 class Target:
     table: Table
     plugin: str
+    version: str = Settings.version
 
     @property
     def kept(self) -> Path:
@@ -57,7 +59,9 @@ class Target:
         return f"remove it with {' and '.join(commands)}" if commands else "move it away"
 
     def filled(self, template: object) -> Any:
-        return fill(template, {"bundle": str(self.kept), "plugin": self.plugin})
+        return fill(
+            template, {"bundle": str(self.kept), "plugin": self.plugin, "version": self.version}
+        )
 
     def receipt(self, folder: Path) -> Json | None:
         """What `install` left in a folder. None means that the folder is not ours."""

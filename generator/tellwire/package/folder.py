@@ -27,6 +27,7 @@ def render_package(
     """One host's bundle is the root itself. Several have a folder each, named after the host."""
     tables = [project.table(host) for host in sorted(set(hosts))] or project.pinned
     folders = {table.host: table.host if len(tables) > 1 else "." for table in tables}
+    _refuse_pydantic(project)
     shared = packaged.shared_files(project.settings)
     version = _version(project.settings.version, _content(project, folders, shared))
     project = replace(project, settings=replace(project.settings, version=version))
@@ -46,6 +47,16 @@ def write_package(package: Package, project: Project, out: Path) -> list[writer.
         raise TellwireError(f"{out} holds another command's output; give --out a folder of its own")
     writer.apply(changes, out)
     return changes
+
+
+def _refuse_pydantic(project: Project) -> None:
+    for tool in project.extension.tools if project.extension else ():
+        if tool.needs_pydantic:
+            raise TellwireError(
+                f"the tool {tool.name} needs pydantic to check {', '.join(tool.needs_pydantic)}, "
+                "and a package cannot carry native code; annotate with str, int, float, bool, "
+                "Literal, list or dict instead"
+            )
 
 
 def _content(

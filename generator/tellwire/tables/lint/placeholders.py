@@ -11,11 +11,6 @@ _MANIFEST = (*NAMES, "version", "description", "author", "homepage", "license")
 _ENTRY = ("command", "timeout", "event", "plugin")
 _FETCH = ("plugin", "folder", "url", "branch", "source")
 _RUN = ("home", "workspace", *NAMES, "url", "key", "model")
-_QUERY: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("command", "send", "pattern", "match", "active"), ("bundle", "plugin")),
-    # The version is read from the query's answer.
-    "cache": ("bundle", "plugin", "version"),
-}
 ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
     ("bundle", "files"): (*_MANIFEST, "hooks"),
     ("bundle", "hook-entry"): _ENTRY,
@@ -25,11 +20,7 @@ ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
     ("hooks", "wake", "command"): ("conversation", "text"),
     ("hooks", "wake", "socket"): ("token", "id", "conversation", "text"),
     **{("install", key): ("bundle", "plugin") for key in ("add", "remove", "copy", "user-steps")},
-    **{
-        ("install", "queries", query, key): allowed
-        for query in ("plugin", "marketplace", "hooks")
-        for key, allowed in _QUERY.items()
-    },
+    ("install", "queries"): ("bundle", "plugin", "version"),
     ("package", "files"): (*_MANIFEST, "hooks", "folder"),
     ("package", "add"): _FETCH,
     ("package", "update"): _FETCH,
