@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from support.desk import Desk
+from support.desk import Desk, make_repository
 
 
 @pytest.fixture(autouse=True)
@@ -16,8 +16,7 @@ def state_dir(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def workspace(tmp_path):
-    (tmp_path / ".git").mkdir()
-    return tmp_path
+    return make_repository(tmp_path)
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ HOST = Adapter(
     events=EVENTS,
     observe=observe,
     own_tool_prefix="notices_",
-    wake=WakeMethod(),
+    wake=WakeMethod(status=75),
 )
 
 

@@ -12,7 +12,7 @@ import { wiring } from "./wiring.js";
 
 export const launcher = fileURLToPath(new URL("launch.sh", import.meta.url));
 
-const WAKE_STATUS = 2;
+const WAKE_STATUS = 75;
 
 /** @type {Map<string, import("node:child_process").ChildProcess>} */
 const waiters = new Map();
@@ -46,9 +46,7 @@ export async function forward(event, payload) {
 export function startWaiter(event, caller, wake) {
   if (!wiring.wakeEvents.includes(event)) return;
   stopWaiter(caller.session);
-  // sh exits 2 for a missing script too.
-  const script = 'test -f "$0" && exec sh "$0" wait "$1"';
-  const waiter = execFile("sh", ["-c", script, launcher, event], (ending, _, sentence) => {
+  const waiter = execFile("sh", [launcher, "wait", event], (ending, _, sentence) => {
     if (waiters.get(caller.session) !== waiter) return;
     waiters.delete(caller.session);
     if (ending?.code === WAKE_STATUS) wake(sentence.trim()).catch(ignore);

@@ -9,8 +9,10 @@ from tellwire.bundle import (
     Adapter,
     Caller,
     Cap,
+    Headless,
     HookEvent,
     HookInput,
+    Meaning,
     Plugin,
     WakeMethod,
     run_hook,
@@ -38,7 +40,19 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         call_id=text(payload, "tool_use_id"),
         prompt=str(value(payload, "prompt") or ""),
         continued=bool(value(payload, "stop_hook_active")),
+        transcript=text(payload, "transcript_path"),
+        meaning=meaning(event, payload),
     )
+
+
+def meaning(event: str, payload: dict[str, object]) -> Meaning | None:
+    if event == "SessionStart" and value(payload, "source") == "compact":
+        return "compacted"
+    if event == "SessionStart" and value(payload, "source") == "clear":
+        return "cleared"
+    if event == "SessionEnd" and value(payload, "reason") == "clear":
+        return "cleared"
+    return None
 
 
 def context(event: str, message: str) -> dict[str, object]:
@@ -88,7 +102,9 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="mcp__plugin_tellwire_notices__",
     joins_calls=True,
-    wake=WakeMethod(),
+    shell_variable="CLAUDECODE",
+    headless=Headless(unless={"CLAUDE_CODE_ENTRYPOINT": "cli"}),
+    wake=WakeMethod(status=75),
 )
 
 

@@ -69,7 +69,7 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="mcp_notices_",
     joins_calls=True,
-    subagent_tool="invoke_agent",
+    subagent_tools=("invoke_agent",),
 )
 
 

@@ -70,7 +70,7 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="notices_",
     joins_calls=True,
-    wake=WakeMethod(),
+    wake=WakeMethod(status=75),
 )
 
 

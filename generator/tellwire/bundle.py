@@ -20,19 +20,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput, WakeMethod
+    from tellwire.core.hooks.adapter import Adapter, Headless, HookEvent, HookInput, WakeMethod
     from tellwire.core.mcp.callers import Call
     from tellwire.core.mcp.definitions import ToolDefinition
     from tellwire.core.mcp.server import NoticeServer
+    from tellwire.core.model.kinds import Meaning
     from tellwire.core.rules.block import Cap
+else:
+    Meaning = str
 
 __all__ = [
     "Adapter",
     "Call",
     "Caller",
     "Cap",
+    "Headless",
     "HookEvent",
     "HookInput",
+    "Meaning",
     "NoticeServer",
     "Plugin",
     "Retention",
@@ -52,6 +57,7 @@ _FIRST_INTERFACE = "0.1"
 # Imported on first use: a hook loads no server, and asking if a runtime fits loads neither.
 _IN_CORE = {
     "Adapter": "hooks.adapter",
+    "Headless": "hooks.adapter",
     "HookEvent": "hooks.adapter",
     "HookInput": "hooks.adapter",
     "WakeMethod": "hooks.adapter",

@@ -20,11 +20,12 @@ from types import FrameType
 from typing import Any, Literal, Union
 
 from tellwire.core.extension import ambient
+from tellwire.core.model import places
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import LedgerError, NoticeError, TellwireError
 from tellwire.core.model.plugin import Plugin
 from tellwire.core.model.units import SECOND, parse_duration
-from tellwire.core.operations import posting, views
+from tellwire.core.operations import posting, views, withdrawing
 from tellwire.core.operations.audience import acting_as
 from tellwire.core.rules.drafts import Draft, Picture
 from tellwire.core.store.ledger import Ledger
@@ -82,16 +83,19 @@ def withdraw(
     template: str,
     *,
     source: str | None = None,
+    all_work_trees: bool = False,
     caller: _Who = None,
     plugin: str | None = None,
 ) -> int:
-    """Withdraw what this module posted under `template` in this workspace, whoever it addresses.
+    """Withdraw what this module posted under `template` from this work tree, whoever it addresses.
 
     Returns how many emissions the withdrawn notices held.
     """
     ledger, _, directory = _context(plugin, caller)
     source = source or _module_of(sys._getframe(1))
-    return posting.withdraw(ledger, template, source=source, directory=directory)
+    return withdrawing.withdraw(
+        ledger, template, sources=[source], directory=directory, all_work_trees=all_work_trees
+    ).emissions
 
 
 def published(*, caller: _Who = None, plugin: str | None = None) -> list[dict[str, Any]]:
@@ -113,11 +117,11 @@ def _context(plugin: str | None, caller: _Who) -> tuple[Ledger, Caller, str | No
             "this code runs outside any tool or handler, as a thread of its own does; "
             "pass caller=, with the plugin.Caller that it works for"
         )
-    directory = who.workspace if who else os.getcwd()
+    directory = who.workspace if who else places.here()
     if ledger is None or plugin not in (None, ledger.plugin.name):
         ledger = _ledger_of(plugin)
     if caller is not None:
-        here = directory or os.getcwd()
+        here = directory or places.here()
         who = caller if isinstance(caller, Caller) else acting_as(ledger, caller, here)
         directory = who.workspace
     return ledger, who or Caller(), directory

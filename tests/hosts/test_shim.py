@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tellwire import notices
-from tellwire.core.operations.signals import nudge_text
+from tellwire.core.operations.nudging import nudge_text
 
 NUDGE = nudge_text("notices")
 

@@ -6,7 +6,7 @@ import pytest
 from support.real_hosts import post, start, tellwire
 
 from tellwire.core.model.plugin import Plugin
-from tellwire.core.operations.signals import NUDGE
+from tellwire.core.operations.nudging import NUDGE
 from tellwire.core.store.ledger import Ledger
 from tellwire.probe.fake_model.script import Say, Shell
 from tellwire.probe.trial.run import eventually

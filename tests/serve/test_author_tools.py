@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.core_server import connected
-from support.servers import NINE, PNG, text_of, write_project
+from support.servers import BUILT_IN, PNG, text_of, write_project
 
 from tellwire import notices
 from tellwire.bundle import Plugin
@@ -159,7 +159,7 @@ def test_a_function_that_cannot_be_a_tool_is_named_with_its_line(tmp_path, defin
 
 def test_a_module_that_fails_on_this_machine_leaves_the_server_running(start):
     host = start(extension="import os\nassert 'bundle' not in __file__, 'no such library'")
-    assert {tool["name"] for tool in host.request("tools/list")["tools"]} == NINE
+    assert {tool["name"] for tool in host.request("tools/list")["tools"]} == BUILT_IN
     host.request("tellwire/check")
     assert "no such library" in host.faults[0]
     # Its authorizer is unknown, so nothing is let past.

@@ -10,7 +10,7 @@ import mcp.client.session
 import pytest
 from mcp import Client, StdioServerParameters, types
 from mcp.client.oauth import BearerAuth
-from support.servers import INBOX, NINE, bundle_command, environment, listening, text_of
+from support.servers import BUILT_IN, INBOX, bundle_command, environment, listening, text_of
 
 from tellwire import notices
 from tellwire.probe.sandbox import npm
@@ -53,7 +53,7 @@ def target(request, served, monkeypatch):
 
 def check(seen, version):
     assert seen["version"] == version
-    assert set(seen["tools"]) == NINE and seen["resources"] == [INBOX]
+    assert set(seen["tools"]) == BUILT_IN and seen["resources"] == [INBOX]
     assert '"to myself"' in text_of(seen["posted"])
     assert seen["refused"]["isError"]
     assert seen["updated"] == INBOX

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.projects import built_in_table, write_json
-from support.servers import INBOX, NINE, text_of
+from support.servers import BUILT_IN, INBOX, text_of
 
 from tellwire import notices
 from tellwire.core.model.errors import TellwireError
@@ -96,6 +96,6 @@ def test_with_no_state_a_calls_own_notices_come_with_it_and_nothing_is_kept(star
     host = start("claude", 'state = "none"', TELLS)
     assert '"told"' in text_of(host.call("tell"))
     assert text_of(host.call("published")) == "[]"
-    assert {tool["name"] for tool in host.request("tools/list")["tools"]} == {*NINE, "tell"}
+    assert {tool["name"] for tool in host.request("tools/list")["tools"]} == {*BUILT_IN, "tell"}
     assert lacks(host, "resources/list")
     assert list(state_dir.iterdir()) == []

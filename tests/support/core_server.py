@@ -14,7 +14,18 @@ PNG = bytes.fromhex(
     "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de"
     "0000000c49444154789c63f8cfc0000003010100c9fe92ef0000000049454e44ae426082"
 )
-NINE = {"post", "withdraw", "drain", "list", "suppress", "unsuppress", "ack", "published", "roster"}
+BUILT_IN = {
+    "post",
+    "withdraw",
+    "drain",
+    "list",
+    "suppress",
+    "unsuppress",
+    "ack",
+    "published",
+    "roster",
+    "name",
+}
 STATELESS = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {},

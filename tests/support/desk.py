@@ -7,13 +7,22 @@ from tellwire.core.hooks import events
 from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.plugin import Plugin
-from tellwire.core.operations import delivery, posting, roster, views
+from tellwire.core.operations import delivery, posting, roster, views, withdrawing
 from tellwire.core.operations.inbox import Channel
+from tellwire.core.operations.nudging import Vigil
+from tellwire.core.operations.sightings import Sighting
 from tellwire.core.rules.block import DEFAULT_CAP
 from tellwire.core.rules.drafts import Draft
 from tellwire.core.store.ledger import Ledger
 
 CEILINGS = {"current-response": "secret", "next-event": "secret"}
+
+
+def make_repository(folder):
+    """As much of one as Tellwire looks at."""
+    (folder / ".git").mkdir(parents=True)
+    (folder / ".git/HEAD").write_text("ref: refs/heads/main\n")
+    return folder
 
 
 def png(size=40, seed=0):
@@ -44,16 +53,18 @@ class Desk:
         """A caller that is on the roster."""
         caller = self.caller(conversation, root, **axes)
         kind = "subagent-start" if root else "session-start"
-        roster.see(self.ledger, roster.Sighting(caller, kind, name=name))
+        roster.see(self.ledger, Sighting(caller, kind, name=name))
         return caller
 
     def post(self, template, params=None, to=None, by=None, **options):
         draft = Draft(template, params, **{"source": "ci"} | options)
         return posting.post(self.ledger, by or self.operator, draft, to)["id"]
 
-    def withdraw(self, template, source="ci", directory=None):
+    def withdraw(self, template, source="ci", directory=None, **options):
         directory = directory or self.workspace
-        return posting.withdraw(self.ledger, template, source=source, directory=directory)
+        return withdrawing.withdraw(
+            self.ledger, template, sources=[source], directory=directory, **options
+        ).emissions
 
     def claim(self, caller, ceiling="internal", **options):
         return delivery.claim(self.ledger, caller, Channel("mcp-inbox", ceiling), **options)
@@ -89,6 +100,10 @@ class Desk:
         sent = []
         events.answer(self.ledger, described, kind, HookInput(caller, **seen), {}, sent.extend)
         return sent[0] if sent else {}
+
+    def wake(self, caller, ceiling="internal"):
+        """The nudge that a waiter which starts now would send, if any."""
+        return Vigil(self.ledger, caller.conversation, Channel("directed-push", ceiling)).poll()
 
     def context(self, caller, kind="after-tool", **options):
         return self.event(caller, kind, **options).get("context")

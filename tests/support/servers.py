@@ -11,14 +11,14 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from support.core_server import INBOX, NINE, PNG, Requests, connected, text_of, wait_for
+from support.core_server import BUILT_IN, INBOX, PNG, Requests, connected, text_of, wait_for
 
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.project.load import load_project
 from tellwire.testing import Host
 
-__all__ = ["INBOX", "NINE", "PNG", "text_of"]
+__all__ = ["BUILT_IN", "INBOX", "PNG", "text_of"]
 
 
 def write_project(folder, settings="", extension=None):

@@ -21,6 +21,7 @@ COMMANDS = {
     "ack": ("notices:ack", "Acknowledge a notice."),
     "published": ("notices:published", "Show what was posted from here, with receipts."),
     "roster": ("notices:roster", "List the agents that hooks have seen."),
+    "name": ("notices:name", "Rename a running agent."),
     "install": ("install:install", "Put a bundle in a host."),
     "uninstall": ("install:uninstall", "Take a bundle out of a host."),
     "doctor": ("install:doctor", "Find out why nothing arrives."),

@@ -19,6 +19,19 @@ def posted(result: View) -> str:
     return line
 
 
+def withdrawn(result: View) -> str:
+    count = result["withdrawn"]
+    lines = [f"Withdrew {count} emission{'s' * (count != 1)}."]
+    if elsewhere := result.get("stillOpenIn"):
+        lines += [f"It is still open where it was posted: {printable(each)}" for each in elsewhere]
+        lines.append("Withdraw it there, or add --all-work-trees.")
+    return "\n".join(lines)
+
+
+def renamed(result: dict[str, str]) -> str:
+    return printable(f"{result['formerName']} is now {result['name']}.")
+
+
 def done(result: dict[str, str]) -> str:
     ((verb, subject),) = result.items()
     return f"{verb.capitalize()} {printable(subject)}"
@@ -44,7 +57,8 @@ def roster(agents: list[View], now: int) -> str:
     table = [["NAME", "HOST", "STATUS", "PARENT", "KEY", "WORKSPACE"]]
     for agent in agents:
         ended = agent["endedAtMs"]
-        status = f"{'ended' if ended else 'seen'} {age(now - (ended or agent['lastSeenAtMs']))} ago"
+        doing = "ended" if ended else "seen" if agent["live"] else "gone, seen"
+        status = f"{doing} {age(now - (ended or agent['lastSeenAtMs']))} ago"
         cells = [agent["name"], agent["host"], status, agent["parent"], agent["key"]]
         table.append([printable(cell or "-") for cell in (*cells, agent["workspace"])])
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -57,7 +71,13 @@ def _row(row: View, now: int) -> list[str]:
     if row["heldUntilMs"] and row["heldUntilMs"] > now:
         facts.append(f"held for {age(row['heldUntilMs'] - now)}")
     details = [f"key {printable(row['key'])}"]
-    details += [f"{word(k)} = {', '.join(map(quote, v))}" for k, v in row["params"].items()]
+    if sum(len(values) > 1 for values in row["params"].values()) > 1 and row["emissions"]:
+        for emission in row["emissions"]:
+            details.append(", ".join(f"{word(k)} = {quote(v)}" for k, v in emission.items()))
+    else:
+        details += [f"{word(k)} = {', '.join(map(quote, v))}" for k, v in row["params"].items()]
+    if row["sender"]:
+        details.append(f"sent by {printable(row['sender'])}")
     if "audience" in row:
         details.append(f"to {printable('; '.join(row['audience']))}")
     details += [_receipt(receipt, now) for receipt in row.get("receipts", ())]

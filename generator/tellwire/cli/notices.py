@@ -8,10 +8,20 @@ import typer
 
 from tellwire.cli import notice_text
 from tellwire.cli.options import AsJson
-from tellwire.core.model.callers import Caller, locate
+from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import NoticeError
+from tellwire.core.model.places import here
 from tellwire.core.model.units import parse_duration
-from tellwire.core.operations import acknowledging, delivery, muting, posting, views
+from tellwire.core.operations import (
+    acknowledging,
+    delivery,
+    muting,
+    naming,
+    posting,
+    views,
+    whereabouts,
+    withdrawing,
+)
 from tellwire.core.operations import roster as agents
 from tellwire.core.operations.audience import acting_as
 from tellwire.core.operations.inbox import Channel
@@ -104,25 +114,38 @@ def post(
     else:
         draft = Draft(template, params | pictures, **options)
         ledger, poster = _open(plugin, caller)
-        posted = posting.post(ledger, poster, draft, to, None if caller else os.getcwd())
+        posted = posting.post(ledger, poster, draft, to, None if caller else here())
     _print(posted, as_json, notice_text.posted(posted))
 
 
 def withdraw(
     template: Template,
     source: Source = "cli",
+    all_work_trees: Annotated[
+        bool,
+        typer.Option("--all-work-trees", help="Also those from the project's other work trees."),
+    ] = False,
     server: Server = None,
     caller: As = None,
     plugin: PluginName = None,
     as_json: AsJson = False,
 ) -> None:
-    """Withdraw a source's open notices in this workspace, whoever they address."""
+    """Withdraw a source's open notices from this work tree, whoever they address."""
+    done: dict[str, Any]
     if server:
-        count = _remote(caller).withdraw(server, template, source)
+        if all_work_trees:
+            raise NoticeError("a server has one work tree; leave out --all-work-trees")
+        done = {"withdrawn": _remote(caller).withdraw(server, template, source)}
     else:
         ledger, poster = _open(plugin, caller)
-        count = posting.withdraw(ledger, template, source=source, directory=poster.workspace)
-    _print({"withdrawn": count}, as_json, f"Withdrew {count} emission{'s' * (count != 1)}.")
+        done = withdrawing.withdraw(
+            ledger,
+            template,
+            sources=[source],
+            directory=poster.workspace if caller else here(),
+            all_work_trees=all_work_trees,
+        ).as_json()
+    _print(done, as_json, notice_text.withdrawn(done))
 
 
 def drain(caller: As = None, plugin: PluginName = None, as_json: AsJson = False) -> None:
@@ -203,16 +226,28 @@ def roster(
 ) -> None:
     """List the agents that hooks have seen in this project."""
     ledger, reader = _open(plugin, caller)
-    project = None if everything else locate(reader.workspace or ".")[1]
+    project = None if everything else reader.project
     found = agents.listing(ledger, project)
     _print({"agents": found}, as_json, notice_text.roster(found, ledger.now()))
 
 
+def name(
+    agent: Annotated[str, typer.Argument(help="Its name now, or its key, as roster shows them.")],
+    new_name: Annotated[str, typer.Argument(metavar="NAME", help="What it is to be called.")],
+    plugin: PluginName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rename a running agent. Notices to the new name then reach it."""
+    ledger, named = _open(plugin, agent)
+    done = naming.rename(ledger, named, new_name)
+    _print(done, as_json, notice_text.renamed(done))
+
+
 def _open(plugin: str | None, axes: str | None) -> tuple[Ledger, Caller]:
-    ledger, here = session.open_ledger(plugin), os.getcwd()
-    return ledger, Caller(host="cli", directory=here) if axes is None else acting_as(
-        ledger, axes, here
-    )
+    ledger = session.open_ledger(plugin)
+    if axes is None:
+        return ledger, Caller(host="cli", directory=whereabouts.home_of(ledger, here()))
+    return ledger, acting_as(ledger, axes, here())
 
 
 def _open_as_reader(plugin: str | None, axes: str | None) -> tuple[Ledger, Caller]:

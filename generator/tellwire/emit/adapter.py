@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from tellwire.core.rules.json_paths import nested
 from tellwire.emit import launcher
+from tellwire.emit.native import WAKE_STATUS
 from tellwire.emit.plugin_call import plugin_call
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
@@ -18,7 +19,7 @@ _CALLER_ARGUMENTS = {
     "root": "root",
     "workspace": "directory",
 }
-_TEXT_FIELDS = {"tool", "call-id"}
+_TEXT_FIELDS = {"tool", "call-id", "transcript"}
 _FIELD_CODE = {
     "tool": "text({})",
     "tool-input": "value({})",
@@ -26,6 +27,8 @@ _FIELD_CODE = {
     "prompt": 'str(value({}) or "")',
     "continued": "bool(value({}))",
     "failed": "bool(value({}))",
+    "transcript": "text({})",
+    "folders": "value({})",
 }
 
 
@@ -56,6 +59,9 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
         event.name: changed for event in bundle.events if (changed := _overrides(event, variables))
     }
     observation = _observation(hooks, axes)
+    conditions = [(event.name, each) for event in bundle.events for each in event.when]
+    if conditions:
+        observation["meaning"] = "meaning(event, payload)"
     # A module that only adds tools is the server's business, and would slow every hook.
     has_extension = bool(bundle.extension and (bundle.handled or bundle.extension.authorizes))
     shapes: Code = {}
@@ -70,6 +76,7 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
         foreign_keys=hooks.foreign_keys,
         variables=variables,
         overrides=overrides,
+        conditions=conditions,
         caller={"host": "HOST.name"} | {_CALLER_ARGUMENTS[a]: a for a in axes if a != "parent"},
         observation=observation,
         shapes=shapes,
@@ -81,9 +88,12 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
 def _imports(bundle: Bundle, hooks: Hooks) -> list[str]:
     used_if = {
         "Cap": any(event.context and event.context.cap for event in bundle.events),
+        "Headless": hooks.headless,
+        "Meaning": any(event.when for event in bundle.events),
         "Retention": bundle.settings.retention,
         "WakeMethod": bundle.wake,
-        "value": not hooks.fields.keys() <= _TEXT_FIELDS,
+        "value": not hooks.fields.keys() <= _TEXT_FIELDS
+        or any(event.when for event in bundle.events),
     }
     always = ["Adapter", "Caller", "HookEvent", "HookInput", "Plugin", "run_hook", "text"]
     return sorted(always + [name for name, is_used in used_if.items() if is_used])
@@ -127,6 +137,8 @@ def _event(event: EventSpec, shapes: Code) -> Code:
             code["cap"] = f"Cap({output.cap.size}, {output.cap.unit!a})"
     if event.toast and event.toast.own_line:
         code["toast_on_own_line"] = "True"
+    if event.otherwise is not None:
+        code["otherwise"] = ascii(event.otherwise)
     return code
 
 
@@ -150,12 +162,20 @@ def _description(bundle: Bundle, hooks: Hooks) -> Code:
     optional = {
         "own_tool_prefix": "mcp-inbox" in bundle.ceilings and bundle.own_tool_prefix,
         "joins_calls": launcher.join_mechanism(bundle) is not None,
-        "subagent_tool": hooks.subagent_tool,
+        "subagent_tools": hooks.subagent_tools,
+        "shares_process": hooks.shares_process,
+        "shell_variable": hooks.shell_variable,
         "handled": tuple(sorted(bundle.handled)),
     }
     code |= {name: ascii(value) for name, value in optional.items() if value}
+    if signs := hooks.headless:
+        given = {"arguments": tuple(signs.get("arguments", ())), "unless": signs.get("unless")}
+        code["headless"] = f"Headless({', '.join(f'{k}={v!a}' for k, v in given.items() if v)})"
     if wake := bundle.wake:
-        ways = {"command": wake.command, "socket": wake.socket}
-        way = f"{wake.mechanism}={ways[wake.mechanism]!a}" if wake.mechanism in ways else ""
-        code["wake"] = f"WakeMethod({way})"
+        ways = {
+            "command": f"command={wake.command!a}",
+            "socket": f"socket={wake.socket!a}",
+            "exit-code": f"status={WAKE_STATUS}",
+        }
+        code["wake"] = f"WakeMethod({ways[wake.mechanism]})"
     return code

@@ -20,9 +20,8 @@ _TOOL_KINDS = ("before-tool", "after-tool", "tool-failed")
 def script(bundle: Bundle, *, packaged: bool = False) -> str:
     """A packaged bundle's launcher looks for a Python, and a thin one's for a Tellwire."""
     missing = _remedy(bundle, packaged)
-    idle = {
-        event.name: _words(bundle, event) for event in bundle.events if _may_idle(bundle, event)
-    }
+    hooks = bundle.table.hooks
+    idle = [event.name for event in bundle.events if _may_idle(bundle, event)]
     return render(
         "adapter/launch.sh.j2",
         plugin=bundle.settings.name,
@@ -36,8 +35,14 @@ def script(bundle: Bundle, *, packaged: bool = False) -> str:
         fired=paths.FIRED_FILE.format(host=bundle.host),
         told=paths.TOLD_FILE,
         has_hooks=bool(bundle.events),
-        skipped=[event for event, words in idle.items() if not words],
-        watched={event: words for event, words in idle.items() if words},
+        flags=paths.FLAGS_FOLDER,
+        shortcuts=[_shortcut(bundle, event) for event in bundle.events if event.name in idle],
+        foreign_keys=[json.dumps(key) for key in hooks.foreign_keys] if hooks else [],
+        otherwise={
+            event.name: json.dumps(event.otherwise)
+            for event in bundle.events
+            if event.otherwise is not None
+        },
         wakes=bundle.wake is not None,
         only_when=bundle.wake.only_when if bundle.wake else {},
         missing=missing,
@@ -56,8 +61,19 @@ def join_mechanism(bundle: Bundle) -> str | None:
 def _may_idle(bundle: Bundle, event: EventSpec) -> bool:
     hooks = bundle.table.hooks
     may_fail = hooks and "failed" in hooks.fields and event.kind == "after-tool"
-    kinds = {event.kind, "tool-failed"} if may_fail else {event.kind}
-    return event.kind in _TOOL_KINDS and kinds.isdisjoint(bundle.handled)
+    kinds = event.meanings - {"nothing"} | ({"tool-failed"} if may_fail else set())
+    return kinds <= {*_TOOL_KINDS} and kinds.isdisjoint(bundle.handled)
+
+
+def _shortcut(bundle: Bundle, event: EventSpec) -> dict[str, object]:
+    """How launch.sh tells that a tool event needs no Python."""
+    places = event.identity.get("conversation", ())
+    return {
+        "event": event.name,
+        "words": _words(bundle, event),
+        "id_keys": [place.rpartition(".")[2] for place in places],
+        "can_say": bool(event.context or event.toast),
+    }
 
 
 def _words(bundle: Bundle, event: EventSpec) -> list[str]:
@@ -66,7 +82,7 @@ def _words(bundle: Bundle, event: EventSpec) -> list[str]:
     # A join by arguments must also learn when the call is over.
     joins = mechanism == "arguments" or (mechanism is not None and event.kind == "before-tool")
     hooks = bundle.table.hooks
-    words = [bundle.own_tool_prefix if joins else None, hooks and hooks.subagent_tool]
+    words = [bundle.own_tool_prefix if joins else None, *(hooks.subagent_tools if hooks else ())]
     return [word for word in words if word]
 
 

@@ -74,7 +74,9 @@ def view(project: Project) -> dict[str, object]:
         "unprobed": _hosts(tables, lambda table: not project.observation(table)),
         "silent": _hosts(tables, lambda table: table.silent),
         "shared_session": _hosts(tables, _subagents_share_session),
-        "hidden_subagents": _hosts(tables, lambda table: table.hooks and table.hooks.subagent_tool),
+        "hidden_subagents": _hosts(
+            tables, lambda table: table.hooks and table.hooks.subagent_tools
+        ),
         "conversation_fields": _conversation_fields(tables),
         "retention": {
             "open": _duration(retention.open_ms),

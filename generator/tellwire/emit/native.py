@@ -9,6 +9,8 @@ from tellwire.tables.document import dump_json
 from tellwire.tables.model import EventSpec, Json
 from tellwire.tables.placeholders import names
 
+# What a waiter exits with to wake its agent. Hosts want 2, but sh exits 2 for a broken script too.
+WAKE_STATUS = 75
 HOOK_SECONDS = 10
 HANDLER_SECONDS = 120
 _PER_SECOND = {"s": 1, "ms": 1000}
@@ -48,12 +50,14 @@ def hook_command(bundle: Bundle, event: str) -> str:
 
 
 def waiter_command(bundle: Bundle, event: str) -> str:
-    # sh exits 2 for a missing script, which a host would take for a call to wake.
-    return f"test -f {_launcher(bundle)} && exec sh {_launcher(bundle)} wait {event}"
+    waiter = f"sh {_launcher(bundle)} wait {event}"
+    if bundle.wake and bundle.wake.mechanism == "exit-code":
+        return f"{waiter}; test $? != {WAKE_STATUS} || exit 2"
+    return f"{waiter} || true"
 
 
 def timeout_seconds(bundle: Bundle, event: EventSpec) -> int:
-    seconds = HANDLER_SECONDS if event.kind in bundle.handled else HOOK_SECONDS
+    seconds = HANDLER_SECONDS if event.meanings & bundle.handled else HOOK_SECONDS
     return min(seconds, event.max_timeout or seconds)
 
 

@@ -71,7 +71,7 @@ def resolve(
     events = tuple(
         _wired(event, ceilings)
         for event in table.events.values()
-        if hooks_serve or event.kind in handled
+        if hooks_serve or not handled.isdisjoint(event.meanings)
     )
     wake = table.hooks.wake if table.hooks and "directed-push" in ceilings else None
     return Bundle(table, settings, ceilings, events, wake, extension, silent_hosts)

@@ -13,7 +13,7 @@ from pydantic import Base64Bytes
 from tellwire.core.mcp.server import NoticeServer
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import TellwireError
-from tellwire.core.operations import posting
+from tellwire.core.operations import posting, withdrawing
 from tellwire.core.rules.drafts import Draft, Picture
 from tellwire.core.store.ledger import Ledger
 from tellwire.serve import protocol
@@ -64,7 +64,9 @@ def _post(ledger: Ledger, caller: Caller, request: _Post) -> object:
 
 def _withdraw(ledger: Ledger, caller: Caller, request: _Named) -> object:
     source = request.source_of(caller)
-    return posting.withdraw(ledger, request.template, source=source, directory=caller.workspace)
+    return withdrawing.withdraw(
+        ledger, request.template, sources=[source], directory=caller.workspace
+    ).emissions
 
 
 def _route(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from tellwire.core.model.kinds import CapUnit, ChannelName, EventKind, Sensitivity
+    from tellwire.core.model.kinds import CapUnit, ChannelName, EventKind, Meaning, Sensitivity
 
 CHANNELS: tuple[ChannelName, ...] = (
     "current-response",
@@ -69,6 +69,13 @@ class Output:
 
 
 @dataclass(frozen=True)
+class Condition:
+    field: str
+    equals: str | int | bool | None
+    means: Meaning
+
+
+@dataclass(frozen=True)
 class EventSpec:
     name: str
     kind: EventKind
@@ -78,6 +85,12 @@ class EventSpec:
     continuation: Output | None
     toast: Output | None
     max_timeout: int | None
+    when: tuple[Condition, ...]
+    otherwise: Json | None
+
+    @property
+    def meanings(self) -> set[Meaning]:
+        return {self.kind, *(condition.means for condition in self.when)}
 
 
 @dataclass(frozen=True)
@@ -98,7 +111,10 @@ class Hooks:
     fields: Paths
     foreign_keys: tuple[str, ...]
     own_tool_prefix: str | None
-    subagent_tool: str | None
+    subagent_tools: tuple[str, ...]
+    shares_process: bool
+    shell_variable: str | None
+    headless: Json | None
     timeout_unit: Literal["s", "ms"]
     events: Mapping[str, EventSpec]
     wake: WakeSpec | None
@@ -258,6 +274,7 @@ def _paths(data: Json) -> Paths:
 
 
 def _hooks(data: Json) -> Hooks:
+    tools = data.get("subagent-tool", ())
     return Hooks(
         mechanism=data["mechanism"],
         shim=data.get("shim"),
@@ -265,7 +282,10 @@ def _hooks(data: Json) -> Hooks:
         fields=_paths(data.get("fields", {})),
         foreign_keys=tuple(data.get("foreign-keys", ())),
         own_tool_prefix=data.get("own-tool-prefix"),
-        subagent_tool=data.get("subagent-tool"),
+        subagent_tools=(tools,) if isinstance(tools, str) else tuple(tools),
+        shares_process=data.get("shares-process", False),
+        shell_variable=data.get("shell-variable"),
+        headless=data.get("headless"),
         timeout_unit=data.get("timeout-unit", "s"),
         events={
             name: _event(name, event, data["identity"]) for name, event in data["events"].items()
@@ -283,6 +303,8 @@ def _event(name: str, data: Json, identity: Json) -> EventSpec:
         continuation=_output(data.get("continue")),
         toast=_output(data.get("toast")),
         max_timeout=int(data["max-timeout"]) if "max-timeout" in data else None,
+        when=tuple(Condition(**condition) for condition in data.get("when", ())),
+        otherwise=data.get("otherwise"),
     )
 
 

@@ -64,7 +64,7 @@ class Agent:
 
     def subagent(self) -> Agent:
         hooks = self._bundle.table.hooks
-        if hooks is None or hooks.subagent_tool:
+        if hooks is None or hooks.subagent_tools:
             raise TellwireError(f"{self._host.name} does not tell a subagent from its parent")
         return Agent(self._host, self, None)
 

@@ -2,11 +2,9 @@ import pytest
 from support.desk import CEILINGS, ids_in
 
 from tellwire.core.model.callers import Caller
-from tellwire.core.operations import calls, signals, views
-from tellwire.core.operations.inbox import Channel
+from tellwire.core.operations import calls, nudging, signals, views
 
 TOASTING = CEILINGS | {"host-toast": "internal"}
-PUSH = Channel("directed-push", "internal")
 OWN_TOOLS = {"own_tool_prefix": "own_", "joins_calls": True}
 
 
@@ -113,16 +111,16 @@ def test_an_actionable_notice_continues_a_turn_once_with_a_fixed_sentence(desk):
     assert desk.event(a, "stop") == {}
     notice = desk.post("do this", to=["conversation:a"])
     assert desk.event(a, "stop", continued=True) == {}
-    assert desk.event(a, "stop") == {"continue": signals.nudge_text("notices")}
+    assert desk.event(a, "stop") == {"continue": nudging.nudge_text("notices")}
     assert desk.event(a, "stop") == {}
-    assert not signals.nudge(desk.ledger, a, PUSH)
+    assert not desk.wake(a)
     assert notice in ids_in(desk.drain(a))
 
 
 def test_a_push_keeps_to_its_ceiling(desk):
     a = desk.agent("a")
     notice = desk.post("hush", to=["conversation:a"], sensitivity="secret")
-    assert not signals.nudge(desk.ledger, a, PUSH)
+    assert not desk.wake(a)
     assert desk.receipts(notice) == {("withheld", "directed-push", "conversation:a")}
 
 
@@ -132,14 +130,16 @@ def test_agents_cannot_keep_each_other_going(desk):
     def woken(seconds_later):
         desk.wait(seconds_later)
         desk.post("ping", to=["conversation:a"])
-        answer = signals.nudge(desk.ledger, a, PUSH)
-        desk.context(a, "prompt", prompt=f"<wake>{signals.NUDGE}</wake>")
+        answer = desk.wake(a) is not None
+        desk.context(a, "prompt", prompt=f"<wake>{nudging.NUDGE}</wake>")
         desk.context(a, "prompt", prompt="")
+        desk.event(a, "stop", continued=True)
         return answer
 
-    assert sum(woken(1) for _ in range(20)) == signals.MOST_NUDGES_A_MINUTE
-    assert sum(woken(60) for _ in range(40)) + 6 == signals.MOST_NUDGES_UNATTENDED
+    assert sum(woken(1) for _ in range(20)) == nudging.MOST_NUDGES_A_MINUTE
+    assert sum(woken(60) for _ in range(40)) + 6 == nudging.MOST_NUDGES_UNATTENDED
     desk.event(a, "prompt", prompt="a person speaks")
+    desk.event(a, "stop", continued=True)
     assert woken(1)
 
 
@@ -196,7 +196,7 @@ def test_a_call_that_was_denied_stops_counting_when_the_turn_ends(desk):
     [
         lambda desk, caller: views.resource(desk.ledger, caller, "internal"),
         lambda desk, caller: desk.event(caller, "stop", ceilings=TOASTING, continued=True),
-        lambda desk, caller: signals.nudge(desk.ledger, caller, PUSH),
+        lambda desk, caller: desk.wake(caller),
     ],
     ids=["resource", "toast", "nudge"],
 )
@@ -204,6 +204,8 @@ def test_a_post_after_a_row_was_shown_or_nudged_is_news(desk, tell):
     a = desk.agent("a")
     first = desk.post("failed", {"job": "a"}, to=["conversation:a"], severity="error")
     assert tell(desk, a)
+    desk.wait(1)
+    desk.event(a, "stop", continued=True)
     assert desk.post("failed", {"job": "b"}, to=["conversation:a"], severity="error") != first
     assert tell(desk, a)
 

@@ -1,7 +1,8 @@
 """Versions, error codes, capabilities and roots."""
 
 import pytest
-from support.core_server import INBOX, NINE, STATELESS, text_of
+from support.core_server import BUILT_IN, INBOX, STATELESS, text_of
+from support.desk import make_repository
 
 from tellwire.core.mcp import roots
 from tellwire.core.mcp.client import Refused
@@ -30,7 +31,7 @@ def test_a_client_may_discover_and_then_fall_back_to_the_handshake(start):
     assert code(host, "server/discover") == -32601
     assert host._client.initialize()["capabilities"].keys() == {"tools", "resources", "logging"}
     listed = host.request("tools/list")
-    assert listed.keys() == {"tools"} and {tool["name"] for tool in listed["tools"]} == NINE
+    assert listed.keys() == {"tools"} and {tool["name"] for tool in listed["tools"]} == BUILT_IN
 
 
 def test_each_wrong_request_has_its_own_code(start):
@@ -65,7 +66,7 @@ def answer_roots(client, *folders):
 
 def test_with_no_workspace_the_clients_first_root_is_taken_and_followed(start, tmp_path):
     elsewhere = tmp_path / "café two"
-    (elsewhere / ".git").mkdir(parents=True)
+    make_repository(elsewhere)
     host = start(greet=False)
     host._client.initialize(roots={"listChanged": True})
     answer_roots(host._client, elsewhere, tmp_path)

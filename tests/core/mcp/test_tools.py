@@ -4,7 +4,7 @@ import base64
 import json
 
 import pytest
-from support.core_server import NINE, PNG, text_of
+from support.core_server import BUILT_IN, PNG, text_of
 
 from tellwire.core.rules.drafts import Picture
 
@@ -14,10 +14,10 @@ def answer(result):
     return json.loads(result["content"][0]["text"])
 
 
-def test_there_are_nine_tools_and_only_those_that_consume_nothing_are_read_only(start):
+def test_of_the_built_in_tools_only_those_that_consume_nothing_are_read_only(start):
     host = start()
     tools = {tool["name"]: tool for tool in host.request("tools/list")["tools"]}
-    assert tools.keys() == NINE
+    assert tools.keys() == BUILT_IN
     hints = {name: tool["annotations"] for name, tool in tools.items()}
     assert {name for name in hints if hints[name]["readOnlyHint"]} == {
         "list",

@@ -146,21 +146,6 @@ def test_the_roster_has_stable_names_parents_and_endings(desk, elsewhere, monkey
     assert before["conversation:kid"]["name"].startswith("acme-")
 
 
-def test_a_chosen_name_means_the_newest_session_that_has_not_ended(desk, monkeypatch):
-    monkeypatch.setenv("TELLWIRE_AGENT", "reviewer")
-    old, new = desk.caller("old"), desk.caller("new")
-    desk.event(old, "session-start")
-    desk.wait(1)
-    desk.event(new, "session-start")
-    desk.wait(1)
-    desk.event(old, "prompt")
-    desk.post("hello", to=["reviewer"])
-    assert (bool(desk.drain(old)), bool(desk.drain(new))) == (False, True)
-    desk.event(new, "session-end")
-    desk.post("hello", to=["reviewer"])
-    assert (bool(desk.drain(old)), bool(desk.drain(new))) == (True, False)
-
-
 def test_made_up_names_never_collide(desk):
     for number in range(600):
         desk.agent(f"conversation-{number}")

@@ -4,7 +4,7 @@ from support.desk import ids_in, png
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.plugin import Retention
 from tellwire.core.model.units import DAY
-from tellwire.core.operations import acknowledging, retention, roster, views
+from tellwire.core.operations import acknowledging, liveness, retention, roster, views
 from tellwire.core.rules.block import Cap
 from tellwire.core.rules.drafts import Picture
 
@@ -100,7 +100,7 @@ def test_a_group_notice_waits_for_its_first_reader(desk):
 
 def test_an_agent_that_ended_or_fell_silent_is_not_waited_for(desk):
     desk.agent("crashed")
-    desk.wait(roster.LIVE_FOR / 1000 + 1)
+    desk.wait(liveness.LIVE_FOR / 1000 + 1)
     reader, leaver = desk.agent("a"), desk.agent("b")
     desk.agent("kid", root="b")
     notice = desk.post("hello")

@@ -10,10 +10,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
-    from tellwire.core.model.kinds import ChannelName, EventKind, Sensitivity
+    from tellwire.core.model.kinds import ChannelName, EventKind, Meaning, Sensitivity
 
     # From an event's name and some text, the part of a response that carries the text.
     Shape = Callable[[str, str], dict[str, object]]
+
+_MOST_FOLDERS = 32
 
 
 class HookEvent:
@@ -28,6 +30,7 @@ class HookEvent:
         continuation: Shape | None = None,
         toast: Shape | None = None,
         toast_on_own_line: bool = False,
+        otherwise: dict[str, object] | None = None,
     ) -> None:
         self.kind = kind
         self.context = context
@@ -35,6 +38,8 @@ class HookEvent:
         self.continuation = continuation
         self.toast = toast
         self.toast_on_own_line = toast_on_own_line
+        # The response when there is nothing to say, for a host that does not take silence.
+        self.otherwise = otherwise
 
 
 class HookInput:
@@ -42,6 +47,7 @@ class HookInput:
 
     `is_root` is set where the host names every subagent's parent and this payload names none.
     `prompt` is empty for a prompt event that no person caused, and None if the host does not say.
+    `meaning` replaces the usual meaning of the event. `folders` are all that the host has open.
     """
 
     def __init__(
@@ -56,6 +62,9 @@ class HookInput:
         prompt: str | None = None,
         continued: bool = False,
         failed: bool = False,
+        meaning: Meaning | None = None,
+        transcript: str | None = None,
+        folders: object = None,
     ) -> None:
         self.caller = caller
         self.parent = parent
@@ -66,23 +75,46 @@ class HookInput:
         self.prompt = prompt
         self.continued = continued
         self.failed = failed
+        self.meaning = meaning
+        self.transcript = transcript
+        listed = folders if isinstance(folders, list) else []
+        self.folders = [each for each in listed[:_MOST_FOLDERS] if isinstance(each, str) and each]
 
 
 class WakeMethod:
-    """How a waiter starts an idle agent's turn: by `command`, by `socket`, or else by exiting 2."""
+    """How a waiter starts an idle agent's turn: by `command`, by `socket`, or by exit `status`."""
 
     def __init__(
-        self, *, command: tuple[str, ...] = (), socket: Mapping[str, object] | None = None
+        self,
+        *,
+        command: tuple[str, ...] = (),
+        socket: Mapping[str, object] | None = None,
+        status: int = 2,
     ) -> None:
         self.command = command
         self.socket = socket
+        self.status = status
+
+
+class Headless:
+    """How to tell a run that a script waits for: by the host's arguments, or by its variables.
+
+    Any of `arguments` marks one, and so does a variable whose value is not the one in `unless`.
+    """
+
+    def __init__(
+        self, *, arguments: tuple[str, ...] = (), unless: Mapping[str, str] | None = None
+    ) -> None:
+        self.arguments = arguments
+        self.unless = unless or {}
 
 
 class Adapter:
     """`ceilings` holds the wired channels. `observe` gives None for another host's payload.
 
     `joins_calls` says that the MCP server learns its caller from the hook before each call.
-    `handled` holds the kinds of event for which the author has a handler.
+    `handled` holds the kinds of event for which the author has a handler. `shares_process`
+    says that one process of the host runs several sessions. `subagent_tool` is interface 1's.
     """
 
     def __init__(
@@ -98,6 +130,10 @@ class Adapter:
         subagent_tool: str | None = None,
         handled: tuple[EventKind, ...] = (),
         wake: WakeMethod | None = None,
+        subagent_tools: tuple[str, ...] = (),
+        shares_process: bool = False,
+        shell_variable: str | None = None,
+        headless: Headless | None = None,
     ) -> None:
         self.name = name
         self.plugin = plugin
@@ -106,6 +142,9 @@ class Adapter:
         self.observe = observe
         self.own_tool_prefix = own_tool_prefix
         self.joins_calls = joins_calls
-        self.subagent_tool = subagent_tool
+        self.subagent_tools = (subagent_tool,) if subagent_tool else subagent_tools
+        self.shares_process = shares_process
+        self.shell_variable = shell_variable
+        self.headless = headless
         self.handled = handled
         self.wake = wake

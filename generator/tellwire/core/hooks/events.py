@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
-
+from tellwire.core.hooks import sighted
 from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import TellwireError
-from tellwire.core.operations import answering, calls, roster, signals
+from tellwire.core.model.plugin import is_switched_off
+from tellwire.core.operations import answering, nudging, roster
 from tellwire.core.store.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -15,10 +15,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     Json = dict[str, object]
+    Send = Callable[[list[Json]], None]
 
 _CLOSES_A_CALL = ("after-tool", "tool-failed")
-# A prompt event that no person caused: it can carry context, and means nothing else.
-_MID_TURN = "mid-turn"
 
 
 def answer(
@@ -27,24 +26,34 @@ def answer(
     name: str,
     seen: HookInput,
     payload: Json,
-    send: Callable[[list[Json]], None],
+    send: Send,
 ) -> None:
     """Claim, `send`, then record. If `send` raises, the notices come again."""
     event = host.events[name]
-    kind = _kind(event, seen)
+    if seen.meaning == "nothing":
+        return
     if seen.caller.key is None:
         raise TellwireError("the payload names no conversation or session")
-    caller, is_certain = _identify(ledger, host, kind, seen)
-    if kind in host.handled:
+    kind = sighted.kind_of(event, seen)
+    # A compaction does not say which agent's it is, so it claims and changes nothing.
+    is_passive = is_switched_off() or seen.meaning == "compacted"
+    caller, is_certain = seen.caller, True
+    if caller.conversation and not is_passive:
+        agent = roster.see(ledger, sighted.sighting(host, kind, seen))
+        caller, is_certain = agent.caller, not agent.lookalikes
+    if kind and kind in host.handled:
         _run_handlers(ledger, kind, name, caller, seen, payload)
-    if not host.plugin.durable:
+    if is_passive or not host.plugin.durable:
         return
 
     # Our own tool's result carries the block, and a host drops context when `failed` is set.
-    is_passed_over = seen.failed or (kind == "before-tool" and _own_tool(host, seen) is not None)
+    is_own_call = kind == "before-tool" and sighted.own_tool(host, seen) is not None
+    # At an ending, context would either be dropped or keep the agent going.
+    is_ending = kind in ("session-end", "subagent-stop")
+    takes_block = event.context and is_certain and not (seen.failed or is_own_call or is_ending)
     room = answering.Room(
         host.ceilings,
-        block=event.cap if event.context and is_certain and not is_passed_over else None,
+        block=event.cap if takes_block and seen.meaning != "cancelled" else None,
         toast=bool(event.toast) and caller.is_root,
         continuation=bool(event.continuation) and is_certain and not seen.continued,
         closes_call=kind in (*_CLOSES_A_CALL, *host.handled),
@@ -55,15 +64,13 @@ def answer(
         if lines := _response(name, event, claimed, host.plugin.server):
             send(lines)
     except OSError:
-        if claimed.delivery:
-            claimed.delivery.release()
+        claimed.release()
         raise
     if claimed.delivery:
-        claimed.delivery.record()
-    elif kind == "session-end" or (
-        kind == "subagent-stop" and not claimed.continues and not caller.is_root
-    ):
-        roster.end(ledger, caller, whole_session=kind == "session-end")
+        claimed.delivery.record(seen.transcript if kind == "prompt" else None)
+    if kind == "session-end" or (is_ending and not claimed.nudge and not caller.is_root):
+        is_cleared = seen.meaning == "cleared"
+        roster.end(ledger, caller, whole_session=kind == "session-end", is_cleared=is_cleared)
 
 
 def _response(name: str, event: HookEvent, claimed: answering.Answer, server: str) -> list[Json]:
@@ -72,49 +79,11 @@ def _response(name: str, event: HookEvent, claimed: answering.Answer, server: st
     if event.toast and claimed.toast:
         parts.append(event.toast(name, claimed.toast))
     own_lines = [parts.pop()] if parts and event.toast_on_own_line else []
-    if event.continuation and claimed.continues:
-        parts.append(event.continuation(name, signals.nudge_text(server)))
+    if event.continuation and claimed.nudge:
+        parts.append(event.continuation(name, nudging.nudge_text(server)))
     if event.context and claimed.delivery:
         parts.append(event.context(name, claimed.delivery.text))
     return [*own_lines, _merged(parts)] if parts else own_lines
-
-
-def _kind(event: HookEvent, seen: HookInput) -> str:
-    if event.kind == "after-tool" and seen.failed:
-        return "tool-failed"
-    return _MID_TURN if event.kind == "prompt" and seen.prompt == "" else event.kind
-
-
-def _identify(ledger: Ledger, host: Adapter, kind: str, seen: HookInput) -> tuple[Caller, bool]:
-    """The caller, with what the roster adds, and whether the event is surely its own."""
-    if seen.caller.conversation is None:
-        return seen.caller, True
-    step = {"before-tool": 1, "after-tool": -1, "tool-failed": -1}.get(kind, 0)
-    tool = _own_tool(host, seen) if host.joins_calls and step else None
-    sighting = roster.Sighting(
-        seen.caller,
-        kind,
-        parent=seen.parent,
-        is_root=seen.is_root,
-        name=_chosen_name(),
-        subagents=step if seen.tool and seen.tool == host.subagent_tool else 0,
-        by_person=kind == "prompt" and signals.NUDGE not in (seen.prompt or ""),
-        call=None if tool is None else calls.ToolCall(seen.call_id, tool, seen.tool_input),
-    )
-    agent = roster.see(ledger, sighting)
-    return agent.caller, not agent.lookalikes
-
-
-def _chosen_name() -> str | None:
-    """$TELLWIRE_AGENT, less whatever would make it read as another kind of audience entry."""
-    chosen = os.environ.get("TELLWIRE_AGENT", "").strip()[:64]
-    return "".join(char if char.isalnum() or char in "._" else "-" for char in chosen) or None
-
-
-def _own_tool(host: Adapter, seen: HookInput) -> str | None:
-    if host.own_tool_prefix and seen.tool and seen.tool.startswith(host.own_tool_prefix):
-        return seen.tool.removeprefix(host.own_tool_prefix)
-    return None
 
 
 def _run_handlers(

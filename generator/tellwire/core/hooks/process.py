@@ -6,13 +6,17 @@ import json
 import os
 import sys
 
-from tellwire.core.hooks.adapter import Adapter
+from tellwire.core.hooks.adapter import Adapter, HookInput
 from tellwire.core.hooks.events import answer
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.units import MIB
 from tellwire.core.store.files import remove, write_private
 from tellwire.core.store.ledger import Ledger
 from tellwire.core.store.paths import FIRED_FILE, TOLD_FILE, state_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tellwire.core.hooks.events import Json, Send
 
 _MOST_INPUT = 64 * MIB
 _PATIENCE_S = 1.2
@@ -23,30 +27,46 @@ def main(host: Adapter, argv: list[str]) -> int:
     # Whatever an author's code prints must not land in the response.
     response = os.dup(1)
     os.dup2(2, 1)
+    sent: list[dict[str, object]] = []
+
+    def send(lines: list[dict[str, object]]) -> None:
+        sent.extend(lines)
+        _send(response, lines)
+
+    otherwise = None
     try:
         mode, name = argv
+        otherwise = host.events[name].otherwise if mode == "hook" else None
         payload = _read_payload()
-        observation = host.observe(name, payload)
-        if observation is None:
-            return 0
+        seen = host.observe(name, payload)
         if mode == "wait":
             from tellwire.core.hooks import waiter
 
             os.close(response)
-            return waiter.wait(host, observation.caller)
-        with Ledger(host.plugin, patience_s=_PATIENCE_S) as ledger:
-            if host.plugin.extension:
-                from tellwire.core.extension import ambient
-
-                ambient.bundle_ledger = ledger
-            answer(ledger, host, name, observation, payload, lambda lines: _send(response, lines))
-        if host.plugin.durable and host.events[name].kind in ("session-start", "prompt"):
-            _note_working(host)
+            return waiter.wait(host, seen.caller) if seen else 0
+        if seen is None:
+            # The other host may take silence for a refusal.
+            otherwise = {}
+        else:
+            _answer(host, name, seen, payload, send)
     except Exception as error:
         from tellwire.core.store import faults
 
         faults.log(host.plugin.name, host.name, " ".join(argv), error)
+    if otherwise is not None and not sent:
+        send([otherwise])
     return 0
+
+
+def _answer(host: Adapter, name: str, seen: HookInput, payload: Json, send: Send) -> None:
+    with Ledger(host.plugin, patience_s=_PATIENCE_S) as ledger:
+        if host.plugin.extension:
+            from tellwire.core.extension import ambient
+
+            ambient.bundle_ledger = ledger
+        answer(ledger, host, name, seen, payload, send)
+    if host.plugin.durable and host.events[name].kind in ("session-start", "prompt"):
+        _note_working(host)
 
 
 def _read_payload() -> dict[str, object]:

@@ -125,6 +125,7 @@ POSTING_TOOLS = (
         "Take back what you posted with this template, because it is no longer true.",
         _REMOVES,
         required={"template": {"type": "string"}},
+        optional={"all_work_trees": {"type": "boolean", "default": False}},
     ),
     _tool("published", "Show what you posted, with each notice's state and receipts.", _READS),
     _tool("roster", "List this project's agents, with the names that post takes.", _READS),
@@ -147,6 +148,12 @@ READING_TOOLS = (
         "Mute a key for yourself until your session ends. It keeps counting in list.",
         _SETS,
         required=_KEY,
+    ),
+    _tool(
+        "name",
+        "Take a name by which others can address you, if the user gives you one.",
+        _SETS,
+        required={"name": {"type": "string"}},
     ),
     _tool("unsuppress", "Stop muting a key.", _SETS, required=_KEY),
     _tool(

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 from tellwire.core.mcp.json_values import as_json
 from tellwire.core.model.errors import NoticeError
-from tellwire.core.operations import acknowledging, muting, polling, posting, roster, views
+from tellwire.core.operations import (
+    acknowledging,
+    muting,
+    naming,
+    polling,
+    posting,
+    roster,
+    views,
+    withdrawing,
+)
 from tellwire.core.rules.block import clip
 from tellwire.core.rules.drafts import Draft
 
@@ -38,16 +47,20 @@ class NoticeTools:
         audience: Sequence[str] | None = None,
         **details: Any,
     ) -> str:
-        source = roster.name_of(self._ledger, self._caller)
+        source = roster.names_of(self._ledger, self._caller)[0]
         draft = Draft(template, params, origin="agent", source=source, **details)
         return as_json(posting.post(self._ledger, self._caller, draft, audience))
 
-    def withdraw(self, template: str) -> str:
-        source = roster.name_of(self._ledger, self._caller)
-        emissions = posting.withdraw(
-            self._ledger, template, source=source, origin="agent", directory=self._caller.workspace
+    def withdraw(self, template: str, all_work_trees: bool = False) -> str:
+        done = withdrawing.withdraw(
+            self._ledger,
+            template,
+            sources=roster.names_of(self._ledger, self._caller),
+            origin="agent",
+            directory=self._caller.workspace,
+            all_work_trees=all_work_trees,
         )
-        return as_json({"withdrawn": emissions})
+        return as_json(done.as_json())
 
     def drain(self) -> str:
         self._identified()
@@ -73,6 +86,9 @@ class NoticeTools:
         caller = self._caller
         agents = roster.listing(self._ledger, caller.project) if caller.project else []
         return as_json([agent | {"you": agent["key"] == caller.key} for agent in agents])
+
+    def name(self, name: str) -> str:
+        return as_json(naming.rename(*self._identified(), name))
 
     def _identified(self) -> tuple[Ledger, Caller]:
         if self._caller.key is None:

@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from tellwire.core.extension import ambient
 from tellwire.core.mcp.protocol import DEFAULT_ADDRESS, DEFAULT_PORT
 from tellwire.core.mcp.stdio import Connection, take_standard_streams
+from tellwire.core.model import places
 from tellwire.core.model.errors import TellwireError
 
 TYPE_CHECKING = False
@@ -44,7 +45,7 @@ def _run(
 ) -> NoReturn:
     if workspace and not os.path.isdir(workspace):
         raise TellwireError(f"the workspace {workspace} is not a folder")
-    server.callers.workspace = workspace or (os.getcwd() if http else server.callers.workspace)
+    server.callers.workspace = workspace or (places.here() if http else server.callers.workspace)
     if http:
         serve = listen(server, bind, port, allow_origin)
     elif (bind, port) != (DEFAULT_ADDRESS, DEFAULT_PORT) or allow_origin:

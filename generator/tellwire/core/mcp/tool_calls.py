@@ -10,6 +10,7 @@ from tellwire.core.mcp.definitions import BUILT_IN_TOOLS, ToolDefinition
 from tellwire.core.mcp.notice_tools import NoticeTools
 from tellwire.core.mcp.results import Result
 from tellwire.core.model.errors import LedgerError, TellwireError
+from tellwire.core.model.plugin import is_switched_off
 from tellwire.core.model.units import MIB
 from tellwire.core.operations import delivery
 from tellwire.core.operations.inbox import Channel
@@ -46,6 +47,8 @@ class ToolCall:
         if inbox is None or self._caller.key is None or self._exchange.is_cancelled:
             return result
         is_drain = tool.name == "drain" and not result.failed
+        if is_switched_off() and not self._exchange.over_http:
+            return result
         if not is_drain and self._leaves_to_hooks(inbox, result):
             return result
         carrier = Result() if is_drain else result

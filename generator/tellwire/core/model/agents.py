@@ -2,34 +2,70 @@
 
 from __future__ import annotations
 
-import json
-
 from tellwire.core.model.callers import Caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from tellwire.core.model.notices import Recipient
+
 
 class RosterEntry:
-    """A conversation on the roster."""
+    """One conversation: a root agent or a subagent. Times are milliseconds since 1970."""
 
-    def __init__(self, columns: tuple[Any, ...]) -> None:
-        self.caller = Caller.restore(json.loads(columns[0]))
-        self.name: str = columns[1]
-        self.parent: str | None = columns[2]
-        self.seen_ms: int = columns[3]
-        self.ended_ms: int | None = columns[4]
-        self.busy = bool(columns[5])
+    def __init__(self, caller: Caller, now: int) -> None:
+        self.caller = caller
+        self.name = ""
+        self.parent: str | None = None
+        self.started_ms = self.seen_ms = now
+        self.ended_ms: int | None = None
+        self.busy = False
         # Subagents now running whose events cannot be told from this agent's own.
-        self.lookalikes: int = columns[6]
+        self.lookalikes = 0
         # When each turn that a notice started began, since a person last spoke.
-        self.nudges: list[int] = json.loads(columns[7])
-        self.started_ms: int = columns[8]
+        self.nudges: list[int] = []
+        # Raised by each actionable post to it, so that its waiter need watch nothing else.
+        self.rung = 0
+        # The names that are its addresses now. Another agent may have taken `name`.
+        self.held_names: list[str] = []
+        self.details = Details()
 
-    @classmethod
-    def new(cls, name: str, now: int) -> RosterEntry:
-        return cls(("{}", name, None, 0, None, False, 0, "[]", now))
+    @property
+    def conversation(self) -> str:
+        return self.caller.conversation or ""
 
-    def snapshot(self) -> dict[str, object]:
-        return {**vars(self), "caller": self.caller.facts()}
+    def aliases(self) -> list[Recipient]:
+        project = self.caller.project or ""
+        found = [{"name": name, "among": project} for name in self.held_names]
+        for workspace, other_project in self.details.other_places:
+            found += [{"project": other_project}, {"workspace": workspace}]
+            found.append({"host": self.caller.host or "", "workspace": workspace})
+        return found
+
+    def snapshot(self) -> str:
+        return repr({**vars(self), "caller": self.caller.facts(), "details": vars(self.details)})
+
+
+class Details:
+    """What the roster knows of an agent but never searches by."""
+
+    def __init__(self, **stored: Any) -> None:
+        # The name that its environment last asked for, whether or not it got it.
+        self.asked_name: str | None = None
+        self.made_up_name: str | None = None
+        self.former_names: list[str] = []
+        # The host's process, and whether that runs this session alone.
+        self.process: list[Any] | None = None
+        self.owns_process = False
+        # The variable that the host sets in this agent's shell.
+        self.shell_variable: str | None = None
+        # Further [workspace, project] pairs, where a host opens several folders at once.
+        self.other_places: list[list[str]] = []
+        # A script is waiting for its answer.
+        self.is_headless = False
+        # The person cancelled its turn, and has not spoken since.
+        self.is_paused = False
+        # Rows sent with a prompt that may yet be blocked: [transcript, its length then, numbers].
+        self.unconfirmed: list[Any] | None = None
+        vars(self).update(stored)

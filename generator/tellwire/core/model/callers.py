@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from tellwire.core.model.errors import NoticeError
+from tellwire.core.model.places import locate
 
 AXES = ("actor", "host", "session", "workspace", "conversation", "root")
 _READ_MARK_ORDER = ("conversation", "actor", "session", "process")
@@ -31,11 +30,14 @@ class Caller:
         self.actor = actor
         self.host = host
         self.session = session
-        place: tuple[str | None, str | None] = locate(directory) if directory else (None, None)
-        self.workspace, self.project = place
+        place = locate(directory) if directory else None
+        self.workspace = place.workspace if place else None
+        self.project = place.project if place else None
         self.conversation = conversation
         self.root = root
         self.process = process
+        # The audience entries that the roster says also mean this caller, such as its names.
+        self._aliases: list[dict[str, str]] = []
 
     @classmethod
     def restore(cls, facts: dict[str, str]) -> Caller:
@@ -46,7 +48,7 @@ class Caller:
 
     def facts(self) -> dict[str, str]:
         """All that a recipient can match: the observed axes, the project and the process."""
-        return {name: value for name, value in vars(self).items() if value}
+        return {name: value for name, value in vars(self).items() if value and name != "_aliases"}
 
     def axes(self) -> dict[str, str]:
         return {name: value for name, value in self.facts().items() if name in AXES}
@@ -77,29 +79,3 @@ class Caller:
 
     def __repr__(self) -> str:
         return f"Caller({self.axes()})"
-
-
-def locate(directory: str) -> tuple[str, str]:
-    """The workspace around a directory, and the project that its sibling work trees share."""
-    start = folder = os.path.realpath(directory)
-    while True:
-        dot_git = os.path.join(folder, ".git")
-        if os.path.isdir(dot_git):
-            return folder, os.path.realpath(dot_git)
-        pointer = _first_line(dot_git)
-        if pointer.startswith("gitdir:"):
-            git_dir = os.path.join(folder, pointer.removeprefix("gitdir:").strip())
-            common = _first_line(os.path.join(git_dir, "commondir"))
-            return folder, os.path.realpath(os.path.join(git_dir, common))
-        parent = os.path.dirname(folder)
-        if parent == folder:
-            return start, start
-        folder = parent
-
-
-def _first_line(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.readline(4096).strip())
-    except OSError:
-        return ""

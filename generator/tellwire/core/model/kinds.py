@@ -38,6 +38,8 @@ if TYPE_CHECKING:
         "subagent-stop",
         "stop",
     ]
+    # What a table can say that an event means, when its payload has a certain value.
+    Meaning = Literal[EventKind, "nothing", "compacted", "cleared", "cancelled"]
 
 # Each in rising order.
 SEVERITIES: tuple[Severity, ...] = ("info", "warn", "error")

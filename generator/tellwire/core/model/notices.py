@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 Recipient = dict[str, str]
 
 REDACTED = "[REDACTED]"
+# Stored in place of true or false, when only those whom `*` alone reaches take it as background.
+ACTIONABLE_UNLESS_BROADCAST = 2
 
 
 def notice_id(number: int) -> str:
@@ -38,6 +40,7 @@ class Row:
         self.severity: Severity = columns[3]
         self.sensitivity: Sensitivity = columns[4]
         self.actionable = bool(columns[5])
+        self.is_background_for_all = columns[5] == ACTIONABLE_UNLESS_BROADCAST
         self.state: State = columns[6]
         self.count: int = columns[7]
         self.first_ms: int = columns[8]
@@ -79,7 +82,9 @@ class Content:
     """What a row says. `params` holds each name's distinct values, oldest first.
 
     `pictures` maps a name to its files, each `{"file", "mimeType", "bytes"}`. `omitted` counts, per
-    name, the older values that the bound pushed out.
+    name, the older values that the bound pushed out. `combinations` says which values were posted
+    together, oldest first: for each name a position in its values, or below zero, in its pictures.
+    `sender` is the agent in whose shell a script posted it.
     """
 
     def __init__(
@@ -91,6 +96,9 @@ class Content:
         params: dict[str, list[Any]],
         pictures: dict[str, list[dict[str, Any]]],
         omitted: dict[str, int],
+        combinations: list[dict[str, int]] | None = None,
+        omitted_combinations: int = 0,
+        sender: str | None = None,
     ) -> None:
         self.origin = origin
         self.source = source
@@ -99,6 +107,23 @@ class Content:
         self.params = params
         self.pictures = pictures
         self.omitted = omitted
+        self.combinations = self._evident_combinations() if combinations is None else combinations
+        self.omitted_combinations = omitted_combinations
+        self.sender = sender
+
+    def value_at(self, name: str, position: int) -> Any:
+        return self.params[name][position] if position >= 0 else self.pictures[name][~position]
+
+    def _evident_combinations(self) -> list[dict[str, int]]:
+        """Those of one post, or of a format 1 row in which one name varies. Else none is known."""
+        positions = {name: [*range(len(values))] for name, values in self.params.items()}
+        for name, files in self.pictures.items():
+            positions.setdefault(name, []).extend(~index for index in range(len(files)))
+        first = {name: found[0] for name, found in positions.items()}
+        varying = [name for name, found in positions.items() if len(found) > 1]
+        if len(varying) != 1:
+            return [] if varying else [first]
+        return [{**first, varying[0]: position} for position in positions[varying[0]]]
 
     @property
     def key(self) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from tellwire.core.model.units import DAY, MIB
 
 TYPE_CHECKING = False
@@ -63,3 +65,8 @@ class Plugin:
     def shown_ceiling(self) -> Sensitivity:
         """What commands, toasts and the publisher view disclose."""
         return "public" if self.max_sensitivity == "public" else "internal"
+
+
+def is_switched_off() -> bool:
+    """Whether this run is to get no notices. launch.sh spells out the same rule."""
+    return os.environ.get("TELLWIRE_OFF", "") not in ("", "0")

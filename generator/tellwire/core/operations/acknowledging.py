@@ -9,7 +9,7 @@ from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.kinds import within
 from tellwire.core.model.notices import Row
-from tellwire.core.operations import authorizing, delivery, inbox, receipts, retention
+from tellwire.core.operations import authorizing, fast_path, inbox, receipts, retention
 from tellwire.core.rules import matching
 from tellwire.core.store.ledger import Ledger
 
@@ -27,6 +27,7 @@ def acknowledge(
         raise NoticeError("that is not a notice id; an id looks like n12")
     retention.catch_up(ledger)
     with ledger.reading():
+        caller = inbox.as_known(ledger, caller)[0]
         row = addressed_row(ledger, caller, notice_id.strip())
     if not authorizing.allowed(ledger, "acknowledge", caller, [row]):
         raise NoticeError(f"this plugin's authorizer refused the acknowledgement of {row.id}")
@@ -38,7 +39,8 @@ def acknowledge(
     with ledger.writing():
         if receipts.give(ledger, row.number, key, "acknowledgement"):
             if is_unread:
-                delivery.note_had(ledger, caller, inbox.arrange(ledger, caller, [row])[0])
+                receipts.note_had(ledger, caller, inbox.arrange(ledger, caller, [row])[0])
+                fast_path.disturb(ledger, key)
             ledger.notices.advance(row.number, "acknowledged")
         retention.upkeep(ledger)
     return {"acknowledged": row.id}
@@ -47,6 +49,8 @@ def acknowledge(
 def addressed_row(ledger: Ledger, caller: Caller, notice_id: str) -> Row:
     row = ledger.notices.get(int(notice_id[1:]), caller)
     # Another caller's notice gets the same answer as one that does not exist.
-    if row is None or not matching.admits(row.audience, caller):
+    if row is None or not (
+        row.has("attempt") or matching.admits(row.audience, inbox.as_known(ledger, caller)[0])
+    ):
         raise NoticeError(f"no notice {notice_id} is addressed to you")
     return row

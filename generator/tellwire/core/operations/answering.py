@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tellwire.core.model.callers import Caller
-from tellwire.core.operations import delivery, retention, roster, signals
+from tellwire.core.operations import delivery, fast_path, nudging, retention, roster, signals
 from tellwire.core.operations.delivery import Delivery
 from tellwire.core.operations.inbox import Channel, Inbox
 from tellwire.core.rules.block import Cap
@@ -63,8 +63,14 @@ class Answer:
 
     def __init__(self) -> None:
         self.toast: str | None = None
-        self.continues = False
+        self.nudge: nudging.Nudge | None = None
         self.delivery: Delivery | None = None
+
+    def release(self) -> None:
+        """The response could not be written."""
+        for claimed in (self.delivery, self.nudge):
+            if claimed:
+                claimed.release()
 
 
 def claim(ledger: Ledger, caller: Caller, room: Room) -> Answer:
@@ -72,19 +78,20 @@ def claim(ledger: Ledger, caller: Caller, room: Room) -> Answer:
     toast = signals.Toast(inbox, room.ceilings["host-toast"]) if room.toast else None
     nudge = None
     if room.continuation:
-        nudge = signals.Nudge(inbox, Channel("next-event", room.ceilings["next-event"]), inbox.rows)
+        nudge = nudging.Nudge(inbox, Channel("next-event", room.ceilings["next-event"]), inbox.rows)
     planned = Delivery(inbox, room.route, room.block, False) if room.block else None
 
     answer = Answer()
     with ledger.writing():
         inbox.save()
         answer.toast = toast.take() if toast else None
-        answer.continues = nudge is not None and nudge.take()
-        if room.ends_turn and not answer.continues:
+        answer.nudge = nudge if nudge and nudge.take() else None
+        if room.ends_turn and not answer.nudge:
             roster.rest(ledger, caller)
         if planned and planned.rows and planned.take():
             answer.delivery = planned
         else:
+            fast_path.refresh(ledger, caller.conversation)
             retention.upkeep(ledger)
     if room.block and planned and planned.rows and not answer.delivery:
         answer.delivery = delivery.claim_routed(ledger, caller, room.route, room.block, False)

@@ -6,30 +6,33 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from tellwire.core.model.callers import AXES, Caller, locate
+from tellwire.core.model.callers import AXES, Caller
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.notices import Recipient
-from tellwire.core.rules import matching
+from tellwire.core.model.places import as_bytes
+from tellwire.core.operations.whereabouts import places_of
+from tellwire.core.rules import matching, names
 from tellwire.core.rules.block import word
 from tellwire.core.store.ledger import Ledger
 
 MOST_ENTRIES = 100
 _LONGEST_ENTRY = 4096
 # A path may hold commas and spaces, so each counts only before what reads as another axis.
-_BETWEEN_AXES = re.compile(rf",\s*(?=[\w-]+\s*=)|[,\s]\s*(?=(?:{'|'.join(AXES)})[=:])")
+_AXIS = "|".join(AXES)
+_BETWEEN_AXES = re.compile(rf",(?=\s*(?:[\w-]+\s*=|(?:{_AXIS}):))|\s(?=(?:{_AXIS})[=:])")
 
 
 def resolve(
     ledger: Ledger, entries: Sequence[str] | str | None, poster: Caller, directory: str | None
-) -> dict[str, Recipient]:
-    """Inside a transaction: the recipients, by how to name them back to the poster.
+) -> list[tuple[str, Recipient]]:
+    """Inside a transaction: the recipients, each with how to name it back to the poster.
 
     `directory` is the poster's own: `*`, names and `workspace=.` are relative to it.
     """
     if entries is None:
         if poster.key:
             axis, _, value = poster.key.partition(":")
-            return {poster.key: {axis: value}}
+            return [(poster.key, {axis: value})]
         entries = "*"
     entries = [entries] if isinstance(entries, str) else list(entries)
     if not 0 < len(entries) <= MOST_ENTRIES:
@@ -37,20 +40,19 @@ def resolve(
             f"the audience is {'too long' if entries else 'empty'}; "
             f"give 1 to {MOST_ENTRIES} entries, or * for everyone in this project"
         )
-    found: dict[str, Recipient] = {}
+    found: dict[str, tuple[str, Recipient]] = {}
     for entry in entries:
-        label, recipient = _resolve_entry(ledger, entry, directory)
-        if recipient not in found.values():
-            found[label] = recipient
-    return found
+        for label, recipient in _resolve_entry(ledger, entry, directory):
+            found.setdefault(matching.address(recipient), (label, recipient))
+    return [*found.values()]
 
 
-def _parse_axes(text: str, directory: str | None) -> Recipient:
+def _parse_axes(ledger: Ledger, text: str, directory: str | None) -> Recipient:
     """`host=h,workspace=.` or a caller key such as `conversation:ID`."""
     axes: Recipient = {}
-    for pair in _BETWEEN_AXES.split(text):
-        match = re.fullmatch(r"\s*([\w-]+)\s*[=:]\s*(.*?)\s*", pair)
-        axis, value = (match[1], match[2]) if match else (pair, "")
+    for pair in filter(str.strip, _BETWEEN_AXES.split(text)):
+        match = re.fullmatch(r"([\w-]+)\s*[=:](.*)", pair.strip())
+        axis, value = (match[1], match[2].strip()) if match else (pair.strip(), "")
         if axis not in AXES:
             raise NoticeError(f"unknown axis {_shown(axis)}; use {', '.join(AXES)}")
         if not value or axis in axes:
@@ -60,9 +62,9 @@ def _parse_axes(text: str, directory: str | None) -> Recipient:
         path = os.path.expanduser(axes["workspace"])
         if not os.path.isabs(path):
             path = os.path.join(_needed(directory, "a relative workspace"), path)
-        if not os.path.isdir(path):
+        if not os.path.isdir(as_bytes(path)):
             raise NoticeError(f"the workspace {_shown(path)} is not a folder")
-        axes["workspace"] = locate(path)[0]
+        axes["workspace"] = places_of(ledger, path)[0].workspace
     return axes
 
 
@@ -70,43 +72,64 @@ def acting_as(ledger: Ledger, who: Mapping[str, str] | str, directory: str) -> C
     """The caller that `--as` names. The roster, or else `directory`, fills in the rest."""
     text = who if isinstance(who, str) else ",".join(f"{a}={v}" for a, v in who.items())
     with ledger.reading():
-        stated = _resolve_entry(ledger, text, directory)[1]
+        stated = _resolve_entry(ledger, text, directory)[0][1]
+        if "name" in stated:
+            if "conversation" not in stated:
+                raise NoticeError(f"nobody holds the name {_shown(stated['name'])} now")
+            stated = {"conversation": stated["conversation"]}
+        home = places_of(ledger, directory)[0].workspace
         if "project" in stated:
             raise NoticeError("* is not one caller; give a name, a caller key or axes")
         agent = ledger.agents.get(stated.get("conversation"))
     axes = {**(agent.caller.axes() if agent else {}), **stated}
-    return Caller(directory=axes.pop("workspace", directory), **axes)
+    return Caller(directory=axes.pop("workspace", home), **axes)
 
 
-def _resolve_entry(ledger: Ledger, entry: str, directory: str | None) -> tuple[str, Recipient]:
+def _resolve_entry(
+    ledger: Ledger, entry: str, directory: str | None
+) -> list[tuple[str, Recipient]]:
     entry = entry.strip() if isinstance(entry, str) else ""
-    if not 0 < len(entry) <= _LONGEST_ENTRY or not entry.isprintable():
+    if not 0 < len(entry) <= _LONGEST_ENTRY or not (entry.isprintable() or names.is_kept(entry)):
         raise NoticeError(
             "an audience entry or caller is *, a name, a caller key or axes, "
             f"in one line of 1 to {_LONGEST_ENTRY} characters"
         )
     if entry == "*":
-        return entry, {"project": locate(_needed(directory, "*"))[1]}
+        places = places_of(ledger, _needed(directory, "*"))
+        return [(entry, {"project": place.project}) for place in places]
     if entry.startswith("agent:") or not re.search("[=:]", entry):
         name = entry.removeprefix("agent:")
-        return name, {"conversation": _find(ledger, name, locate(_needed(directory, "a name"))[1])}
-    axes = _parse_axes(entry, directory)
-    return matching.describe(axes), axes
+        return [(name, _named(ledger, name, _needed(directory, "a name")))]
+    axes = _parse_axes(ledger, entry, directory)
+    return [(matching.describe(axes), axes)]
 
 
-def _find(ledger: Ledger, name: str, project: str) -> str:
-    bearers = [agent.caller for agent in ledger.agents.named(name)]
-    for caller in bearers:
-        if caller.project == project and caller.conversation:
-            return caller.conversation
+def _named(ledger: Ledger, typed: str, directory: str) -> Recipient:
+    name = names.normal(typed)
+    holders = ledger.names.holders(name)
+    projects = [place.project for place in places_of(ledger, directory)]
+    bearers = [agent for agent in map(ledger.agents.get, holders.values()) if agent]
+
+    def is_here(caller: Caller) -> bool:
+        return matching.admits([{"project": project} for project in projects], caller)
+
+    # An agent with several folders open holds its name in the project of the first.
+    at_hand = [agent.caller.project for agent in bearers if is_here(agent.caller)]
+    for project in (*projects, *at_hand):
+        if project and ascii(project) in holders:
+            holder = holders[ascii(project)]
+            return {"name": name, "among": project, **({"conversation": holder} if holder else {})}
     if bearers:
+        elsewhere = bearers[0].caller
         raise NoticeError(
-            f"the agent {_shown(name)} is in another project, {bearers[0].workspace}; "
-            f"to reach it there, address {bearers[0].key}"
+            f"the agent {_shown(typed)} is in another project, {elsewhere.workspace}; "
+            f"to reach it there, address {elsewhere.key}"
         )
-    known = [agent.name for agent in ledger.agents.everyone() if agent.caller.project == project]
+    here = [agent for agent in ledger.agents.everyone() if is_here(agent.caller)]
+    here.sort(key=lambda agent: agent.ended_ms is not None)
+    known = [*dict.fromkeys(agent.name for agent in here)]
     raise NoticeError(
-        f"no agent named {_shown(name)} is on this project's roster; "
+        f"no agent named {_shown(typed)} is on this project's roster; "
         f"known: {', '.join(known[:30]) or 'none yet'}"
     )
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.units import SECOND
-from tellwire.core.operations import receipts, retention, waiting
+from tellwire.core.operations import confirming, fast_path, receipts, retention
 from tellwire.core.operations.composing import Block
 from tellwire.core.operations.inbox import Channel, Inbox
-from tellwire.core.rules import repeats
 from tellwire.core.rules.block import DEFAULT_CAP, Cap
-from tellwire.core.rules.repeats import Line
 from tellwire.core.store.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -57,22 +55,30 @@ class Delivery:
         self._note("claimed")
         return True
 
-    def record(self) -> None:
+    def record(self, unless_missing_from: str | None = None) -> None:
+        """Given a transcript, the rows stay open until it is known that the block got into it."""
         ledger, caller = self._ledger, self._caller
         with ledger.writing():
-            for line in self._lines:
-                for row in line.rows:
-                    channel = self._channels[row.number]
-                    receipts.give(ledger, row.number, caller.label, "attempt", channel)
-                    ledger.notices.advance(row.number, "attempted")
-                    ledger.readers.unclaim(row.number, caller.label, self._until)
-                note_had(ledger, caller, line)
+            for row in self.rows:
+                channel = self._channels[row.number]
+                receipts.give(ledger, row.number, caller.label, "attempt", channel)
+                ledger.notices.advance(row.number, "attempted")
+                ledger.readers.unclaim(row.number, caller.label, self._until)
+            agent = ledger.agents.get(caller.conversation) if unless_missing_from else None
+            if agent and unless_missing_from:
+                confirming.expect(agent, unless_missing_from, self.rows)
+                ledger.agents.save(agent)
+            else:
+                for line in self._lines:
+                    receipts.note_had(ledger, caller, line)
+            fast_path.refresh(ledger, caller.conversation)
             retention.upkeep(ledger)
 
     def release(self) -> None:
         with self._ledger.writing():
             for row in self.rows:
                 self._ledger.readers.unclaim(row.number, self._caller.label, self._until)
+            fast_path.disturb(self._ledger, self._caller.key)
             self._note("released")
 
     def _note(self, change: str) -> None:
@@ -111,13 +117,3 @@ def claim_routed(
         if not delivery.rows:
             break
     return None
-
-
-def note_had(ledger: Ledger, caller: Caller, line: Line) -> None:
-    """Inside a write: the rows no longer wait for the caller, who has heard any warning in them."""
-    for row in line.rows:
-        waiting.reached(ledger, row, caller)
-    # After a withdrawal the next post is news, even if this line was already on its way.
-    if line.row.severity != "info" and ledger.notices.state(line.row.number) != "withdrawn":
-        heard = ledger.readers.heard(caller.label, line.row.hashed_key)
-        ledger.readers.hear(caller.label, line.row.hashed_key, repeats.after_hearing(line, heard))

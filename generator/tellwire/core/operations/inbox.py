@@ -13,6 +13,7 @@ from tellwire.core.store.ledger import Ledger
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tellwire.core.model.kinds import ChannelName, Phase, Sensitivity, WithheldReason
+    from tellwire.core.store.notices import Selection
 
 # The text of this many rows is read with the list. A longer inbox costs further reads.
 _READ_AHEAD = 16
@@ -36,14 +37,26 @@ class Inbox:
     reached the caller in the last `had_within_ms`. Refusals are gathered, and written by `save`.
     """
 
-    def __init__(self, ledger: Ledger, caller: Caller, had_within_ms: int = 0) -> None:
+    def __init__(
+        self,
+        ledger: Ledger,
+        caller: Caller,
+        had_within_ms: int = 0,
+        selection: Selection = "unread",
+    ) -> None:
         self.ledger = ledger
-        self.caller = caller
         self._verdicts: dict[tuple[int, Phase], bool] = {}
         self._withheld: list[tuple[Row, ChannelName | None, WithheldReason]] = []
         with ledger.reading():
             self.now = now = ledger.now()
-            unread = arrange(ledger, caller, ledger.notices.addressed_to(caller, now, unread=True))
+            caller, joined_ms = as_known(ledger, caller)
+            self.caller = caller
+            rows = ledger.notices.addressed_to(caller, joined_ms, now, selection)
+            unread = arrange(ledger, caller, rows)
+            later = [line.held_until_ms for line in unread if not line.is_due(now)]
+            later.append(ledger.readers.first_lapse(caller.label, now))
+            # When a row may next fall due with no change to the ledger.
+            self.next_due_ms = min(filter(None, later), default=None)
             self.lines = [line for line in unread if line.is_due(now)]
             self.rows = [row for line in self.lines for row in line.rows]
             self.had = (
@@ -104,8 +117,15 @@ class Inbox:
 
 def arrange(ledger: Ledger, caller: Caller, rows: list[Row]) -> list[Line]:
     """Inside a transaction: unread rows as lines, errors first."""
-    alarming = {row.hashed_key for row in rows if row.severity != "info"}
-    heard = {key: ledger.readers.heard(caller.label, key) for key in alarming}
-    return sorted(
-        repeats.arrange(rows, heard), key=lambda line: -SEVERITIES.index(line.row.severity)
-    )
+    lines = repeats.arrange(rows, ledger.readers.heard_of(caller.label, rows))
+    return sorted(lines, key=lambda line: -SEVERITIES.index(line.row.severity))
+
+
+def as_known(ledger: Ledger, caller: Caller) -> tuple[Caller, int]:
+    """Inside a transaction: the caller with the names that it holds now, and when it came."""
+    agent = ledger.agents.get(caller.conversation)
+    if agent is None:
+        return caller, 0
+    known = Caller.restore(caller.facts())
+    known._aliases = agent.aliases()
+    return known, agent.started_ms

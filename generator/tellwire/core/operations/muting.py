@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.kinds import within
-from tellwire.core.operations import authorizing
+from tellwire.core.operations import authorizing, fast_path
 from tellwire.core.operations.acknowledging import NOTICE_ID, addressed_row
 from tellwire.core.operations.posting import HASHED_KEY_PREFIX, hash_key
 from tellwire.core.rules import drafts
@@ -35,6 +35,7 @@ def unsuppress(ledger: Ledger, caller: Caller, key: str, ceiling: Sensitivity) -
         for _, hashed_key, shown_key, _ in ledger.readers.mutes(reader):
             if hashed_key == wanted or shown_key == key:
                 ledger.readers.unmute(reader, hashed_key)
+                fast_path.disturb(ledger, reader)
                 ledger.journal.add(ledger.now(), "unsuppressed", caller=reader, key=hashed_key)
     return {"unsuppressed": shown}
 

@@ -1,16 +1,33 @@
-"""Posting a notice, and taking it back."""
+"""Posting a notice."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tellwire.core.model.callers import Caller, locate
+from tellwire.core.model.agents import RosterEntry
+from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import NoticeError
-from tellwire.core.model.notices import Content, Recipient, Row, notice_id
+from tellwire.core.model.notices import (
+    ACTIONABLE_UNLESS_BROADCAST,
+    Content,
+    Recipient,
+    Row,
+    notice_id,
+)
+from tellwire.core.model.places import Place, locate
 from tellwire.core.model.units import MINUTE
-from tellwire.core.operations import authorizing, receipts, retention, roster, waiting
+from tellwire.core.operations import (
+    authorizing,
+    fast_path,
+    inbox,
+    liveness,
+    receipts,
+    retention,
+    waiting,
+    whereabouts,
+)
 from tellwire.core.operations.audience import resolve
 from tellwire.core.rules import collapse, drafts, matching
 from tellwire.core.rules.drafts import Draft
@@ -18,6 +35,7 @@ from tellwire.core.store.ledger import Ledger
 
 MOST_OPEN_ROWS = 10_000
 NEWCOMER_WINDOW = 10 * MINUTE
+OWN_SOURCE = "tellwire"
 HASHED_KEY_PREFIX = "hashed:"
 
 
@@ -33,7 +51,11 @@ def post(
     with ledger.reading():
         addressed = resolve(ledger, audience, poster, directory)
         absent = _absent(ledger, addressed)
-    emission = _Emission(ledger, poster, draft, list(addressed.values()), directory)
+        if poster.key is None and (sender := whereabouts.shell_owner(ledger)):
+            draft.content.sender = sender.name
+        home = whereabouts.places_of(ledger, directory)[0] if directory else None
+    recipients = [recipient for _, recipient in addressed]
+    emission = _Emission(ledger, poster, draft, recipients, home, directory)
     if not authorizing.allows(
         ledger,
         "publish",
@@ -42,39 +64,43 @@ def post(
         id=None,
         severity=draft.severity,
         sensitivity=draft.sensitivity,
-        actionable=emission.actionable,
+        actionable=bool(emission.actionable),
         audience=emission.audience,
         publisher=poster.axes(),
     ):
         raise NoticeError("this plugin's authorizer refused the post")
     with ledger.writing():
+        while retention.upkeep(ledger):
+            pass
         row = emission.store()
     return {
         "id": row.id,
         "state": row.state,
         "count": row.count,
-        "audience": list(addressed),
+        "audience": [*dict.fromkeys(label for label, _ in addressed)],
         "absent": absent,
         "actionable": row.actionable,
     }
 
 
-def withdraw(
-    ledger: Ledger, template: str, *, source: str, origin: str = "user", directory: str | None
-) -> int:
-    """Withdraw a source's open rows in a workspace, and say how many emissions they held."""
-    keys = drafts.stored_keys(origin, source, template)
-    emissions = 0
-    retention.catch_up(ledger)
-    with ledger.writing():
-        for key in keys:
-            hashed_key = hash_key(ledger, key)
-            for row in ledger.notices.open_under(_workspace(directory), hashed_key):
-                retention.settle(ledger, row, "withdrawn")
-                emissions += row.count
-            ledger.readers.forget_heard(hashed_key)
-        retention.upkeep(ledger)
-    return emissions
+def tell(
+    ledger: Ledger,
+    caller: Caller,
+    template: str,
+    params: Mapping[str, object],
+    severity: str = "info",
+) -> None:
+    """Inside a write: a background line of Tellwire's own, for one agent."""
+    assert caller.conversation
+    draft = Draft(
+        template,
+        params,
+        source=OWN_SOURCE,
+        severity=severity,
+        sensitivity="public",
+        actionable=False,
+    )
+    _Emission(ledger, Caller(), draft, [{"conversation": caller.conversation}], None, None).store()
 
 
 def hash_key(ledger: Ledger, key: str) -> str:
@@ -91,28 +117,32 @@ class _Emission:
         poster: Caller,
         draft: Draft,
         audience: list[Recipient],
+        home: Place | None,
         directory: str | None,
     ) -> None:
         self._ledger = ledger
         self._poster = poster
         self._draft = draft
-        self._workspace = _workspace(directory)
+        # Escaped, since a path need not be valid Unicode.
+        self._workspace = ascii(home.workspace) if home else ""
+        self._project = ascii(home.project) if home else ""
+        self._posted_in = ascii(locate(directory).workspace) if directory else ""
+        # Each actor has a share of its own, so that none can crowd out the rest.
+        self._share = self._workspace + (f" {poster.actor}" if poster.actor else "")
         self.audience = sorted(audience, key=matching.address)
         hosts = {recipient["host"] for recipient in audience if "host" in recipient}
         self._silent = {host for host in hosts if host in ledger.plugin.silent_hosts}
-        is_broadcast = any("project" in recipient for recipient in audience)
-        self.actionable = not is_broadcast if draft.actionable is None else draft.actionable
+        self.actionable = _actionable(draft.actionable, audience)
         content = draft.content
         self._signature = drafts.digest(draft.severity, content.params, content.pictures)
         self._family = drafts.digest(
             [content.key, content.location, self._workspace, poster.axes(), self.audience],
             [draft.severity, draft.sensitivity, self.actionable, draft.ttl_ms],
+            *([content.sender] if content.sender else []),
         )
 
     def store(self) -> Row:
         ledger, draft = self._ledger, self._draft
-        while retention.upkeep(ledger):
-            pass
         now = ledger.now()
         hashed_key = hash_key(ledger, draft.content.key)
         expires = now + (draft.ttl_ms or retention.policy_of(ledger).open_ms)
@@ -127,20 +157,26 @@ class _Emission:
         for name, data in draft.files.items():
             ledger.files.write(number, name, data)
         ledger.journal.add(now, "posted", notice=notice_id(number))
-        for muter in ledger.readers.muters(hashed_key):
-            if matching.admits(self.audience, muter):
+        muters = ledger.readers.muters(hashed_key)
+        for muter in muters:
+            if matching.admits(self.audience, inbox.as_known(ledger, muter)[0]):
                 ledger.readers.count_muted(muter, hashed_key, now)
-        awaited = self._awaited(number)
-        if awaited:
-            ledger.notices.wait_for(number, awaited)
-            ledger.mark_open()
-        else:
+        agents = [a for a in ledger.agents.not_ended() if matching.admits(self.audience, a.caller)]
+        awaited = self._awaited(number, agents)
+        if not awaited:
             retention.settle(ledger, self._row(number), "unavailable")
-        return self._row(number)
+            return self._row(number)
+        ledger.notices.wait_for(number, awaited)
+        ledger.mark_open()
+        row, muting = self._row(number), {muter.key for muter in muters}
+        for agent in agents:
+            if agent.caller.key not in muting:
+                fast_path.announce(ledger, agent, row)
+        return row
 
     def _collapse(self, hashed_key: str, times: dict[str, int]) -> int | None:
         notices = self._ledger.notices
-        row = notices.collapsible(self._workspace, hashed_key, self._family, times["last_ms"])
+        row = notices.collapsible(hashed_key, self._family, times["last_ms"])
         if row is None:
             return None
         content = collapse.fold(notices.content(row), self._draft.content)
@@ -151,9 +187,10 @@ class _Emission:
         return row.number
 
     def _insert(self, hashed_key: str, times: dict[str, int]) -> int:
-        if self._ledger.notices.count_open(self._workspace) >= MOST_OPEN_ROWS:
+        if self._ledger.notices.count_open(self._share) >= MOST_OPEN_ROWS:
+            whose = "this actor" if self._poster.actor else "this workspace"
             raise NoticeError(
-                f"this workspace has {MOST_OPEN_ROWS:,} open notices, which is the limit; "
+                f"{whose} has {MOST_OPEN_ROWS:,} open notices, which is the limit; "
                 "withdraw some, or put what varies in params so that posts collapse"
             )
         return self._ledger.notices.insert(
@@ -162,6 +199,9 @@ class _Emission:
             hashed_key=hashed_key,
             family=self._family,
             workspace=self._workspace,
+            project=self._project,
+            posted_in=self._posted_in,
+            share=self._share,
             severity=self._draft.severity,
             sensitivity=self._draft.sensitivity,
             actionable=self.actionable,
@@ -174,7 +214,7 @@ class _Emission:
             **times,
         )
 
-    def _awaited(self, number: int) -> list[str]:
+    def _awaited(self, number: int, agents: list[RosterEntry]) -> list[str]:
         keys, groups = [], []
         for index, recipient in enumerate(self.audience):
             if recipient.get("host") in self._silent:
@@ -184,10 +224,8 @@ class _Emission:
             keys.append(waiting.entry_key(index))
             if not matching.names_one(recipient):
                 groups.append(recipient)
-        if groups:
-            live = roster.live_callers(self._ledger)
-            keys += [caller.label for caller in live if matching.admits(groups, caller)]
-        return keys
+        covered = [agent for agent in agents if matching.admits(groups, agent.caller)]
+        return keys + [a.caller.label for a in covered if liveness.is_live(self._ledger, a)]
 
     def _row(self, number: int) -> Row:
         row = self._ledger.notices.get(number)
@@ -195,19 +233,29 @@ class _Emission:
         return row
 
 
-def _absent(ledger: Ledger, addressed: dict[str, Recipient]) -> list[str]:
+def _actionable(stated: bool | None, audience: list[Recipient]) -> int:
+    """Unless it is stated, a notice is background for those whom only `*` reaches."""
+    if stated is not None:
+        return stated
+    broadcasts = ["project" in recipient for recipient in audience]
+    if any(broadcasts) and not all(broadcasts):
+        return ACTIONABLE_UNLESS_BROADCAST
+    return not any(broadcasts)
+
+
+def _absent(ledger: Ledger, addressed: list[tuple[str, Recipient]]) -> list[str]:
     """The entries that no live agent matches now: a typo, an ended session, or one yet to start."""
     checked = {
         label: recipient
-        for label, recipient in addressed.items()
+        for label, recipient in addressed
         # The roster knows no HTTP clients or nameless servers.
         if recipient.keys().isdisjoint(("project", "actor", "process"))
     }
-    live = roster.live_callers(ledger) if checked else []
+    live = liveness.live_agents(ledger) if checked else []
     return [
         label
         for label, recipient in checked.items()
-        if not any(matching.matches(recipient, caller) for caller in live)
+        if not any(matching.matches(recipient, agent.caller) for agent in live)
     ]
 
 
@@ -218,8 +266,3 @@ def _fits_one_row(content: Content) -> bool:
         and content.picture_bytes <= drafts.MOST_PICTURE_BYTES
         and content.omitted.keys().isdisjoint(content.pictures)
     )
-
-
-def _workspace(directory: str | None) -> str:
-    # Escaped, since a path need not be valid Unicode.
-    return ascii(locate(directory)[0]) if directory else ""

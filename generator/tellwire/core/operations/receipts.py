@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from tellwire.core.model.callers import Caller
 from tellwire.core.model.notices import Row, notice_id
+from tellwire.core.operations import waiting
+from tellwire.core.rules import repeats
+from tellwire.core.rules.repeats import Line
 from tellwire.core.store.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -40,3 +44,13 @@ def give_each(
 def seal(ledger: Ledger, number: int) -> None:
     """Someone has been shown the row, woken for it or refused it, so a later post is a new row."""
     ledger.notices.update(number, sealed=True)
+
+
+def note_had(ledger: Ledger, caller: Caller, line: Line) -> None:
+    """The rows no longer wait for the caller, who has heard any warning in them."""
+    for row in line.rows:
+        waiting.reached(ledger, row, caller)
+    # After a withdrawal the next post is news, even if this line was already on its way.
+    if line.row.severity != "info" and ledger.notices.state(line.row.number) != "withdrawn":
+        heard = ledger.readers.heard(caller.label, line.row.hashed_key)
+        ledger.readers.hear(caller.label, line.row.hashed_key, repeats.after_hearing(line, heard))

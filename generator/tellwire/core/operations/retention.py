@@ -7,6 +7,7 @@ import json
 from tellwire.core.model.notices import Row, notice_id
 from tellwire.core.model.plugin import Retention
 from tellwire.core.model.units import DAY, HOUR, MINUTE
+from tellwire.core.operations import departures, liveness
 from tellwire.core.store.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -27,6 +28,8 @@ def settle(ledger: Ledger, row: Row, state: State) -> None:
 def upkeep(ledger: Ledger) -> bool:
     """Inside a write: settle what is overdue, and apply retention. True if more is overdue."""
     now = ledger.now()
+    if abs(now - (ledger.journal.fact("roll_called_ms") or 0)) >= MINUTE:
+        departures.call_the_roll(ledger)
     overdue = ledger.notices.overdue(now, _BATCH)
     for row in overdue:
         if row.state != "pending":
@@ -51,8 +54,11 @@ def upkeep(ledger: Ledger) -> bool:
 def _sweep(ledger: Ledger, before: int) -> None:
     now = ledger.now()
     ledger.journal.set_fact("swept_ms", now)
+    live = [agent.conversation for agent in liveness.live_agents(ledger)]
     # However short the history, an agent that may be idle in a terminal stays addressable.
-    ledger.agents.prune(min(before, now - DAY))
+    ledger.agents.prune(min(before, now - DAY), live)
+    ledger.names.prune(min(before, now - DAY))
+    ledger.flags.prune([agent.conversation for agent in ledger.agents.not_ended()], now - HOUR)
     ledger.readers.prune(min(before, now - DAY))
     for number in ledger.files.numbers():
         if ledger.notices.state(number) is None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.kinds import within
-from tellwire.core.model.notices import Row
+from tellwire.core.model.notices import Content, Row
 from tellwire.core.operations import authorizing, inbox, receipts, retention
 from tellwire.core.operations.inbox import Channel, Inbox
 from tellwire.core.rules import matching
@@ -22,7 +22,8 @@ View = dict[str, Any]
 def list_for(ledger: Ledger, caller: Caller, ceiling: Sensitivity) -> View:
     """The open notices addressed to a caller, read or unread, and the keys that it muted."""
     with ledger.reading():
-        rows = ledger.notices.addressed_to(caller, ledger.now(), unread=False)
+        caller, joined_ms = inbox.as_known(ledger, caller)
+        rows = ledger.notices.addressed_to(caller, joined_ms, ledger.now(), "all")
     rows = authorizing.allowed(ledger, "read", caller, rows)
     hidden = [row for row in rows if not within(row.sensitivity, ceiling)]
     if unrecorded := [row for row in hidden if not row.has("withheld", "mcp-inbox")]:
@@ -108,8 +109,13 @@ def _view(ledger: Ledger, row: Row, ceiling: Sensitivity, line: Line | None = No
         "state": row.state,
         "origin": content.origin,
         "source": content.source,
+        "sender": content.sender,
         "count": row.count,
         "params": params,
+        "emissions": [
+            {name: _shown(ledger, row, content, name, at) for name, at in combination.items()}
+            for combination in content.combinations
+        ],
         "omittedValues": content.omitted,
         "location": content.location,
         "firstAtMs": row.first_ms,
@@ -120,10 +126,15 @@ def _view(ledger: Ledger, row: Row, ceiling: Sensitivity, line: Line | None = No
     }
 
 
+def _shown(ledger: Ledger, row: Row, content: Content, name: str, position: int) -> object:
+    value = content.value_at(name, position)
+    return value if position >= 0 else {"picture": ledger.files.path(row.number, value["file"])}
+
+
 def _record(ledger: Ledger, row: Row, ceiling: Sensitivity) -> View:
     """A view with what a recipient is not shown: who else was addressed, and who has had it."""
     return _view(ledger, row, ceiling) | {
-        "audience": [matching.describe(recipient) for recipient in row.audience],
+        "audience": [*dict.fromkeys(map(matching.describe, row.audience))],
         "publisher": row.publisher,
         "receipts": ledger.readers.receipts(row.number),
     }

@@ -20,7 +20,12 @@ def entry_key(index: int) -> str:
 
 
 def reached(ledger: Ledger, row: Row, caller: Caller) -> None:
-    matched = [i for i, entry in enumerate(row.audience) if matching.matches(entry, caller)]
+    audience = row.audience
+    matched = {i for i, entry in enumerate(audience) if matching.matches(entry, caller)}
+    # One `*` can stand for two projects, and reaching either is enough.
+    everyone = {i for i, entry in enumerate(audience) if "project" in entry}
+    if matched & everyone:
+        matched |= everyone
     ledger.notices.stop_waiting_for(row.number, [caller.label, *map(entry_key, matched)])
 
 
@@ -36,6 +41,8 @@ def refused(ledger: Ledger, row: Row, caller: Caller) -> None:
     ledger.notices.stop_waiting_for(row.number, [caller.label, *hopeless])
 
 
-def departed(ledger: Ledger, caller: Caller) -> None:
-    for row in ledger.notices.waiting_for(caller.label):
-        ledger.notices.stop_waiting_for(row.number, [caller.label])
+def departed(ledger: Ledger, caller: Caller, successor: Caller | None = None) -> None:
+    for number in ledger.notices.waiting_for(caller.label):
+        if successor:
+            ledger.notices.wait_for(number, [successor.label])
+        ledger.notices.stop_waiting_for(number, [caller.label])

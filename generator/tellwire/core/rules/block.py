@@ -55,11 +55,27 @@ def render_overflow(line: Line, content: Content, path: str, now: int) -> str:
 
 
 def summary(content: Content, pictures: dict[str, list[str]]) -> str:
+    """The template and its values. Where several params vary, each post's stay together."""
     shown = {name: [quote(value) for value in values] for name, values in content.params.items()}
     for name, references in pictures.items():
-        shown[name] = shown.get(name, []) + references
+        # Backwards, since a picture's position counts from the end.
+        shown[name] = shown.get(name, []) + references[::-1]
+    posts = [
+        {name: shown[name][at] for name, at in combination.items() if at >= 0 or pictures}
+        for combination in content.combinations
+    ]
+    varying = {name for name in shown if len({post.get(name) for post in posts}) > 1}
+    is_grouped = len(varying) > 1 or any(not varying <= post.keys() for post in posts)
     parts = [quote(content.template)]
-    for name, values in shown.items():
+    if is_grouped:
+        parts += [f"{word(name)}={said}" for name, said in posts[0].items() if name not in varying]
+        groups = [f"({content.omitted_combinations} older)"] * bool(content.omitted_combinations)
+        for post in posts:
+            said = " ".join(f"{word(name)}={post[name]}" for name in post if name in varying)
+            groups.append(f"{{{said}}}")
+        return " ".join([*parts, "|".join(groups)])
+    for name in shown:
+        values = shown[name][: len(content.params.get(name, ()))] + pictures.get(name, [])
         older = [f"({content.omitted[name]} older)"] if name in content.omitted else []
         parts.append(f"{word(name)}={'|'.join(older + values)}")
     return " ".join(parts)
@@ -77,16 +93,16 @@ def quote(value: object) -> str:
 
 def word(text: str) -> str:
     """Bare if nothing in it could be misread, else quoted."""
-    return text if text and all(char.isalnum() or char in "._-/:" for char in text) else quote(text)
+    is_plain = all(char.isalnum() or char in "._-/:" for char in text)
+    return text if text and is_plain else quote(text)
 
 
 def printable(text: str) -> str:
     """Spell out control, format and line-separator characters."""
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text).replace(
-        "\x7f", "\\u007f"
-    )
+    spelt = {ord(char): json.dumps(char)[1:-1] for char in set(text) if not char.isprintable()}
+    return text.translate({**spelt, 0x7F: "\\u007f"})
 
 
 def clip(text: str, length: int) -> str:
@@ -111,6 +127,8 @@ def _particulars(line: Line, content: Content, now: int | None) -> str:
             facts.append(f"repeats {line.earlier} earlier")
         facts.append(f"{age(now - line.rows[-1].last_ms)} ago")
     facts.append(f"from {'agent ' if content.origin == 'agent' else ''}{word(content.source)}")
+    if content.sender:
+        facts.append(f"sent by agent {word(content.sender)}")
     if content.location:
         facts.append(f"at {word(content.location)}")
     return ", ".join(facts)

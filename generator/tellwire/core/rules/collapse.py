@@ -36,9 +36,37 @@ def fold(older: Content, newer: Content) -> Content:
         return joined
 
     params, pictures = join(older.params, newer.params), join(older.pictures, newer.pictures)
-    return Content(
+    folded = Content(
         older.origin, older.source, older.template, older.location, params, pictures, omitted
     )
+    folded.sender = older.sender
+    _keep_together(folded, older, newer)
+    return folded
+
+
+def _keep_together(folded: Content, older: Content, newer: Content) -> None:
+    """Carry over which values were posted together, for the newest distinct posts."""
+    positions: dict[tuple[str, bool, str], int] = {}
+    for are_pictures, by_name in ((False, folded.params), (True, folded.pictures)):
+        for name, values in by_name.items():
+            for index, value in enumerate(values):
+                key = (name, are_pictures, json.dumps(value, sort_keys=True))
+                positions[key] = ~index if are_pictures else index
+    distinct: dict[str, dict[str, int] | None] = {}
+    for source in (older, newer):
+        for combination in source.combinations:
+            keys = [
+                (name, at < 0, json.dumps(source.value_at(name, at), sort_keys=True))
+                for name, at in combination.items()
+            ]
+            is_whole = all(key in positions for key in keys)
+            distinct.pop(repr(sorted(keys)), None)
+            distinct[repr(sorted(keys))] = {k[0]: positions[k] for k in keys} if is_whole else None
+    kept = [each for each in distinct.values() if each is not None][-MOST_VALUES:]
+    is_known = older.combinations and newer.combinations
+    folded.combinations = kept if is_known else []
+    dropped = len(distinct) - len(kept)
+    folded.omitted_combinations = older.omitted_combinations + newer.omitted_combinations + dropped
 
 
 def count_signature(signatures: dict[str, int], signature: str) -> dict[str, int]:

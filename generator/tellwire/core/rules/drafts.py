@@ -92,14 +92,18 @@ class Draft:
         if sensitivity == "internal":
             template, source, location, plain = _secret_pass(template, source, location, plain)
 
-        self.content = Content(origin, source, template, location, {}, {}, {})
+        params_by_name: dict[str, list[Any]] = {}
+        pictures_by_name: dict[str, list[dict[str, Any]]] = {}
         for (name, value), original in zip(plain.items(), given.values()):
             if isinstance(original, Picture):
                 entry = original._entry()
-                self.content.pictures[name] = [entry]
+                pictures_by_name[name] = [entry]
                 self.files[entry["file"]] = original.data
             else:
-                self.content.params[name] = [value]
+                params_by_name[name] = [value]
+        self.content = Content(
+            origin, source, template, location, params_by_name, pictures_by_name, {}
+        )
 
 
 def stored_keys(origin: str, source: str, template: str) -> set[str]:

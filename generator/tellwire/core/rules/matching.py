@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from tellwire.core.model.callers import Caller
-from tellwire.core.model.notices import Recipient
+from tellwire.core.model.notices import Recipient, Row
 
 # These stand alone in a recipient: `*` is a project, and a nameless server is its process.
 _SOLITARY = ("project", "process")
 
 
 def matches(recipient: Recipient, caller: Caller) -> bool:
-    return recipient.items() <= caller.facts().items()
+    wanted = essence(recipient)
+    return wanted.items() <= caller.facts().items() or wanted in caller._aliases
+
+
+def essence(recipient: Recipient) -> Recipient:
+    """A name's entry also says who held it at posting, for an authorizer. That matches nothing."""
+    if "name" in recipient:
+        return {"name": recipient["name"], "among": recipient["among"]}
+    return recipient
 
 
 def admits(audience: list[Recipient], caller: Caller) -> bool:
@@ -18,12 +26,24 @@ def admits(audience: list[Recipient], caller: Caller) -> bool:
 
 
 def names_one(recipient: Recipient) -> bool:
-    return not recipient.keys().isdisjoint(("conversation", "actor", "process"))
+    return not recipient.keys().isdisjoint(("name", "conversation", "actor", "process"))
+
+
+def is_actionable_for(row: Row, caller: Caller) -> bool:
+    if not row.is_background_for_all:
+        return row.actionable
+    return admits([entry for entry in row.audience if "project" not in entry], caller)
+
+
+def singles_out(row: Row, caller: Caller) -> bool:
+    """Whether a row is for this agent or its session in particular, and not a broadcast."""
+    particular = [e for e in row.audience if names_one(e) or "root" in e or "session" in e]
+    return admits(particular, caller)
 
 
 def address(recipient: Recipient) -> str:
     """The string that an open row is indexed under."""
-    return "".join(_part(name, value) for name, value in sorted(recipient.items()))
+    return "".join(_part(name, value) for name, value in sorted(essence(recipient).items()))
 
 
 def addresses(caller: Caller) -> list[str]:
@@ -32,12 +52,15 @@ def addresses(caller: Caller) -> list[str]:
     for name, value in sorted(caller.axes().items()):
         found += [prefix + _part(name, value) for prefix in found]
     facts = caller.facts()
-    return found[1:] + [_part(name, facts[name]) for name in _SOLITARY if name in facts]
+    found += [_part(name, facts[name]) for name in _SOLITARY if name in facts]
+    return found[1:] + [address(alias) for alias in caller._aliases]
 
 
 def describe(recipient: Recipient) -> str:
     if "project" in recipient:
         return "*"
+    if "name" in recipient:
+        return recipient["name"]
     return ",".join(f"{name}={value}" for name, value in recipient.items())
 
 

@@ -4,10 +4,19 @@ from __future__ import annotations
 
 import json
 
-from tellwire.core.model.agents import RosterEntry
-from tellwire.core.store.connection import Connection
+from tellwire.core.model.agents import Details, RosterEntry
+from tellwire.core.model.callers import Caller
+from tellwire.core.store.connection import Connection, slots
 
-_COLUMNS = "facts, name, parent, seen_ms, ended_ms, busy, lookalikes, nudges, started_ms"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_ENTRIES = """
+    SELECT facts, name, parent, started_ms, seen_ms, ended_ms, busy, lookalikes, nudges, rung,
+        details, (SELECT group_concat(name, ' ') FROM names WHERE holder = conversation)
+    FROM agents
+"""
 
 
 class Agents:
@@ -21,26 +30,36 @@ class Agents:
     def everyone(self) -> list[RosterEntry]:
         return self._select("1")
 
-    def named(self, name: str) -> list[RosterEntry]:
-        """Sessions may choose one name. People mean the newest that has not ended: it is first."""
-        bearers = self._select("name = ?", name)
-        return sorted(bearers, key=lambda agent: (agent.ended_ms is not None, -agent.started_ms))
-
     def in_session(self, session: str) -> list[RosterEntry]:
         return self._select("session = ?", session)
 
-    def live(self, seen_since: int) -> list[RosterEntry]:
-        return self._select("ended_ms IS NULL AND seen_ms >= ?", seen_since)
+    def not_ended(self) -> list[RosterEntry]:
+        return self._select("ended_ms IS NULL")
+
+    def ended_since(self, since: int) -> list[RosterEntry]:
+        return self._select("ended_ms >= ?", since)
 
     def save(self, agent: RosterEntry) -> None:
         caller = agent.caller
-        identity = [caller.conversation, caller.session, json.dumps(caller.facts()), agent.name]
-        activity = [agent.seen_ms, agent.ended_ms, agent.busy, agent.lookalikes]
+        columns = {
+            "conversation": caller.conversation,
+            "session": caller.session,
+            "facts": json.dumps(caller.facts()),
+            "nudges": json.dumps(agent.nudges),
+            "details": json.dumps(vars(agent.details)),
+        }
+        plain = ("name", "parent", "started_ms", "seen_ms", "ended_ms", "busy", "lookalikes")
+        values = [*columns.values(), *(getattr(agent, name) for name in plain)]
+        names = ",".join([*columns, *plain])
+        # `rung` is left as stored: a post may have raised it since this entry was read.
         self._db.change(
-            f"""INSERT OR REPLACE INTO agents (conversation, session, {_COLUMNS})
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            [*identity, agent.parent, *activity, json.dumps(agent.nudges), agent.started_ms],
+            f"""INSERT INTO agents ({names}) VALUES ({slots(values)})
+            ON CONFLICT (conversation) DO UPDATE SET ({names}) = ({slots(values)})""",
+            values * 2,
         )
+
+    def ring(self, conversation: str | None) -> None:
+        self._db.change("UPDATE agents SET rung = rung + 1 WHERE conversation = ?", [conversation])
 
     def begin_call(
         self, host: str, call_id: str | None, digest: str, conversation: str, now: int
@@ -52,9 +71,9 @@ class Agents:
     def end_call(self, conversation: str, call_id: str | None, digest: str) -> None:
         self._db.change(
             """DELETE FROM calls WHERE rowid = (SELECT rowid FROM calls
-                WHERE conversation = ?1 AND (call_id = ?2 OR digest = ?3)
-                ORDER BY call_id IS ?2 DESC LIMIT 1)""",
-            [conversation, call_id, digest],
+                WHERE conversation = ? AND (call_id = ? OR digest = ?)
+                ORDER BY call_id IS ? DESC LIMIT 1)""",
+            [conversation, call_id, digest, call_id],
         )
 
     def end_calls(self, conversation: str | None) -> None:
@@ -75,10 +94,25 @@ class Agents:
             since,
         )
 
-    def prune(self, before: int) -> None:
-        self._db.change("DELETE FROM agents WHERE seen_ms < ?", [before])
+    def prune(self, before: int, live: list[str]) -> None:
+        self._db.change(
+            """DELETE FROM agents WHERE coalesce(ended_ms, seen_ms) < ?
+            AND conversation NOT IN (SELECT value FROM json_each(?))""",
+            [before, json.dumps(live)],
+        )
         self._db.change("DELETE FROM calls WHERE at_ms < ?", [before])
 
     def _select(self, condition: str, *values: object) -> list[RosterEntry]:
-        sql = f"SELECT {_COLUMNS} FROM agents WHERE {condition} ORDER BY seen_ms DESC, name"
-        return [RosterEntry(columns) for columns in self._db.query(sql, values)]
+        found = map(_entry, self._db.query(f"{_ENTRIES} WHERE {condition}", values))
+        return sorted(found, key=lambda agent: (-agent.seen_ms, agent.name))
+
+
+def _entry(columns: tuple[Any, ...]) -> RosterEntry:
+    agent = RosterEntry(Caller.restore(json.loads(columns[0])), 0)
+    agent.name, agent.parent, agent.started_ms, agent.seen_ms, agent.ended_ms = columns[1:6]
+    agent.busy, agent.lookalikes = bool(columns[6]), columns[7]
+    agent.nudges, agent.rung = json.loads(columns[8]), columns[9]
+    agent.details = Details(**json.loads(columns[10]))
+    agent.held_names = (columns[11] or "").split()
+    agent.caller._aliases = agent.aliases()
+    return agent

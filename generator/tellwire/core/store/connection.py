@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-FORMAT = 1
+FORMAT = 2
+_LOG_BYTES = 4 * 1024 * 1024
 
 _CORRUPT = "is corrupt; it was left as it is. Move it aside to start a new one"
 _READ_ONLY = (
@@ -42,7 +43,7 @@ class Connection:
         self.path = path
         self._patience_s = patience_s
         self._db: sqlite3.Connection | None = None
-        self._inode = 0
+        self._inode = self._changes = 0
         self._lock = _thread.RLock()
 
     def query(self, sql: str, values: Sequence[object] | dict[str, Any] = ()) -> list[Any]:
@@ -93,6 +94,7 @@ class Connection:
                 try:
                     if error is None:
                         self._db.commit()
+                        self._shorten_log(self._db)
                 finally:
                     self._db.rollback()
         except sqlite3.Error as failure:
@@ -101,6 +103,28 @@ class Connection:
             self._lock.release()
         if isinstance(error, (sqlite3.Error, OSError)):
             raise LedgerError(f"the ledger {self.path or 'in memory'} {_cause(error)}") from error
+
+    def _shorten_log(self, db: sqlite3.Connection) -> None:
+        """Checkpoint, with the write lock held.
+
+        SQLite before 3.51.3 can corrupt a database if one process starts the log afresh just as
+        another begins a checkpoint. Its automatic checkpoints take no lock against that.
+        """
+        if not self.path or db.total_changes == self._changes:
+            return
+        self._changes = db.total_changes
+        if _stat(f"{self.path}-wal", "st_size") <= _LOG_BYTES:
+            return
+        try:
+            db.execute("BEGIN IMMEDIATE")
+            other = sqlite3.connect(self.path, timeout=0)
+            try:
+                other.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+            finally:
+                other.close()
+        except sqlite3.Error:
+            # What was committed stands, and the next writer tries again.
+            pass
 
     def _try_to_begin(self, statement: str) -> None:
         # Someone may have moved the ledger aside while this process kept it open.
@@ -132,6 +156,8 @@ class Connection:
         try:
             # With WAL this survives any crash of a process, and never corrupts on power loss.
             db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA wal_autocheckpoint = 0")
+            db.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         except sqlite3.Error:
             db.close()
             raise

@@ -9,7 +9,9 @@ from tellwire.core.model.plugin import Plugin
 from tellwire.core.store import files
 from tellwire.core.store.agents import Agents
 from tellwire.core.store.connection import Connection
+from tellwire.core.store.flags import Flags
 from tellwire.core.store.journal import Journal
+from tellwire.core.store.names import Names
 from tellwire.core.store.notices import Notices
 from tellwire.core.store.paths import MARKER_FILE, state_folder
 from tellwire.core.store.readers import Readers
@@ -50,6 +52,8 @@ class Ledger:
         self.readers = Readers(self._db)
         self.agents = Agents(self._db)
         self.journal = Journal(self._db)
+        self.flags = Flags(self.folder)
+        self.names = Names(self._db)
         self.files = lent_files or files.Files(self.folder)
         self._owns_files = lent_files is None
 

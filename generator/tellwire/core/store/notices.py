@@ -11,86 +11,117 @@ from tellwire.core.store.connection import Connection, slots
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from typing import Literal
 
     from tellwire.core.model.kinds import State
     from tellwire.core.model.notices import Recipient
 
-# Every query for rows binds the asking caller's label as ?1.
+    Selection = Literal["all", "unread", "actionable", "for hooks"]
+
 _ROWS = """
     SELECT number, hashed_key, family, severity, sensitivity, actionable, state, count, first_ms,
         last_ms, expires_ms, closes_ms IS NOT NULL, publisher_key, publisher, audience, signatures,
         (SELECT group_concat(kind || ':' || channel) FROM receipts
-         WHERE notice = number AND caller = ?1)
+         WHERE notice = number AND caller = :caller)
     FROM notices n
 """
-_NOT_MUTED = "NOT EXISTS (SELECT 1 FROM mutes WHERE hashed_key = n.hashed_key AND caller = ?1)"
-_NOT_REFUSED = """NOT EXISTS (SELECT 1 FROM receipts
-    WHERE notice = number AND caller = ?1 AND reason = 'refused')"""
-_UNREAD = """NOT EXISTS (SELECT 1 FROM receipts
-        WHERE notice = number AND caller = ?1 AND kind IN ('attempt', 'acknowledgement'))
-    AND NOT EXISTS (SELECT 1 FROM claims WHERE notice = number AND caller = ?1 AND until_ms > ?2)"""
+_RECEIPT = "EXISTS (SELECT 1 FROM receipts WHERE notice = number AND caller = :caller AND {})"
+_MUTED = "EXISTS (SELECT 1 FROM mutes WHERE hashed_key = n.hashed_key AND caller = :caller)"
+_REFUSED = _RECEIPT.format("reason = 'refused'")
+_HAD = _RECEIPT.format("kind IN ('attempt', 'acknowledgement')")
+_UNREAD = f"""NOT {_HAD} AND NOT EXISTS (
+    SELECT 1 FROM claims WHERE notice = number AND caller = :caller AND until_ms > :now)"""
+# A row that is open only for others is not for the next holder of a name, nor for a latecomer.
+_STILL_FOR = """(for_many AND lingers_ms >= :joined OR EXISTS (SELECT 1 FROM awaited
+    WHERE notice = number AND reader IN (:caller, 'entry:' || entry)))"""
+_SELECTIONS = {
+    "all": "1",
+    "unread": _UNREAD,
+    "actionable": f"""actionable AND {_UNREAD} AND NOT """
+    + _RECEIPT.format("kind = 'availability' AND channel IN ('directed-push', 'next-event')"),
+    "for hooks": f"{_UNREAD} AND NOT "
+    + _RECEIPT.format("kind = 'withheld' AND channel = 'next-event'"),
+}
 
 
 class Notices:
     def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def addressed_to(self, caller: Caller, now: int, *, unread: bool) -> list[Row]:
-        """The open rows that match a caller, less those that it muted or was refused."""
-        addresses = matching.addresses(caller)
-        return self._select(
-            f"""closes_ms > ?2 AND {_NOT_MUTED} AND {_NOT_REFUSED} AND {_UNREAD if unread else 1}
-            AND number IN (SELECT notice FROM addresses WHERE address IN ({slots(addresses)}))
-            ORDER BY number""",
-            [caller.label, now, *addresses],
+    def addressed_to(
+        self, caller: Caller, joined_ms: int, now: int, selection: Selection, most: int = -1
+    ) -> list[Row]:
+        """The open rows for a caller, less those that it muted or was refused.
+
+        `actionable` leaves out those that have started a turn, and `for hooks` those that no hook
+        may carry. `joined_ms` is when the caller came, or 0.
+        """
+        addresses = {f"a{index}": each for index, each in enumerate(matching.addresses(caller))}
+        is_for = f"({_STILL_FOR} OR {_HAD})" if selection == "all" else _STILL_FOR
+        rows = self._select(
+            f"""number IN (SELECT number FROM addresses CROSS JOIN notices ON number = notice
+                WHERE address IN ({",".join(f":{name}" for name in addresses)}) AND {is_for})
+            AND closes_ms > :now AND {_SELECTIONS[selection]} AND NOT {_MUTED} AND NOT {_REFUSED}
+            ORDER BY number LIMIT :most""",
+            caller=caller.label,
+            now=now,
+            joined=joined_ms,
+            most=most,
+            **addresses,
         )
+        for row in rows:
+            row.actionable = matching.is_actionable_for(row, caller)
+        return rows
 
     def still_unread(self, caller: Caller, numbers: list[int], now: int) -> list[Row]:
-        return self._select(
-            f"closes_ms > ?2 AND {_UNREAD} AND number IN ({slots(numbers)}) ORDER BY number",
-            [caller.label, now, *numbers],
-        )
+        among = ",".join(map(str, numbers))
+        condition = f"number IN ({among}) AND closes_ms > :now AND {_UNREAD} ORDER BY number"
+        return self._select(condition, caller=caller.label, now=now)
 
     def attempted_since(self, caller: Caller, since: int) -> list[Row]:
         return self._select(
-            f"""state != 'withdrawn' AND {_NOT_MUTED} AND number IN (
-                SELECT notice FROM receipts WHERE caller = ?1 AND at_ms >= ?2 AND kind = 'attempt')
+            f"""state != 'withdrawn' AND NOT {_MUTED} AND number IN (SELECT notice FROM receipts
+                WHERE caller = :caller AND at_ms >= :since AND kind = 'attempt')
             ORDER BY number""",
-            [caller.label, since],
+            caller=caller.label,
+            since=since,
         )
 
     def get(self, number: int, caller: Caller | None = None) -> Row | None:
-        found = self._select("number = ?2", [caller and caller.label, number])
+        found = self._select("number = :number", caller=caller and caller.label, number=number)
         return found[0] if found else None
 
     def everything(self) -> list[Row]:
-        return self._select("1 ORDER BY number", [None])
+        return self._select("1 ORDER BY number")
 
-    def open_under(self, workspace: str, hashed_key: str) -> list[Row]:
-        return self._select(
-            "workspace = ?2 AND hashed_key = ?3 AND closes_ms IS NOT NULL",
-            [None, workspace, hashed_key],
+    def open_under(self, hashed_key: str) -> list[tuple[int, str, str, str]]:
+        """Each one's number, and its escaped workspace, project and poster's own workspace."""
+        return self._db.query(
+            """SELECT number, workspace, project, posted_in FROM notices
+            WHERE hashed_key = ? AND closes_ms IS NOT NULL""",
+            [hashed_key],
         )
 
-    def collapsible(self, workspace: str, hashed_key: str, family: str, now: int) -> Row | None:
+    def collapsible(self, hashed_key: str, family: str, now: int) -> Row | None:
         found = self._select(
-            """workspace = ?2 AND hashed_key = ?3 AND family = ?4 AND closes_ms > ?5 AND NOT sealed
+            """hashed_key = :key AND family = :family AND NOT sealed AND closes_ms > :now
             ORDER BY number DESC LIMIT 1""",
-            [None, workspace, hashed_key, family, now],
+            key=hashed_key,
+            family=family,
+            now=now,
         )
         return found[0] if found else None
 
     def overdue(self, now: int, most: int) -> list[Row]:
-        return self._select("closes_ms <= ?2 ORDER BY closes_ms LIMIT ?3", [None, now, most])
+        return self._select("closes_ms <= :now ORDER BY closes_ms LIMIT :most", now=now, most=most)
 
     def any_open(self) -> bool:
         return bool(self._db.query("SELECT 1 FROM notices WHERE closes_ms IS NOT NULL LIMIT 1"))
 
-    def count_open(self, workspace: str) -> int:
+    def count_open(self, share: str) -> int:
         """Kept as a running count: counting 10,000 rows would double the cost of a post."""
-        sql = "SELECT open_rows FROM workspaces WHERE workspace = ?"
-        return int(self._db.value(sql, [workspace]) or 0)
+        sql = "SELECT open_rows FROM shares WHERE share = ?"
+        return int(self._db.value(sql, [share]) or 0)
 
     def content(self, row: Row) -> Content:
         stored = self._db.value("SELECT content FROM notices WHERE number = ?", [row.number])
@@ -111,9 +142,10 @@ class Notices:
         )
         number = int(self._db.value("SELECT last_insert_rowid()"))
         self._count(number, +1)
-        for recipient in audience:
+        for entry, recipient in enumerate(audience):
             self._db.change(
-                "INSERT INTO addresses VALUES (?, ?)", [matching.address(recipient), number]
+                "INSERT INTO addresses VALUES (?, ?, ?, ?)",
+                [matching.address(recipient), number, entry, not matching.names_one(recipient)],
             )
         return number
 
@@ -137,6 +169,14 @@ class Notices:
             [state, number],
         )
 
+    def retreat(self, number: int) -> None:
+        """Back to `pending`, if the only attempt has been taken back."""
+        self._db.change(
+            """UPDATE notices SET state = 'pending' WHERE number = ? AND state = 'attempted'
+            AND NOT EXISTS (SELECT 1 FROM receipts WHERE notice = number AND kind = 'attempt')""",
+            [number],
+        )
+
     def settle(self, row: Row, state: State, now: int) -> None:
         self.update(row.number, state=state, closes_ms=None, settled_ms=now)
         self._count(row.number, -1)
@@ -145,28 +185,29 @@ class Notices:
                 "DELETE FROM addresses WHERE address = ? AND notice = ?",
                 [matching.address(recipient), row.number],
             )
-        self._db.change("DELETE FROM debts WHERE notice = ?", [row.number])
+        self._db.change("DELETE FROM awaited WHERE notice = ?", [row.number])
 
     def wait_for(self, number: int, readers: list[str]) -> None:
         for reader in readers:
-            self._db.change("INSERT OR IGNORE INTO debts VALUES (?, ?)", [number, reader])
+            self._db.change("INSERT OR IGNORE INTO awaited VALUES (?, ?)", [number, reader])
 
     def awaited(self, number: int) -> set[str]:
-        found = self._db.query("SELECT owed_to FROM debts WHERE notice = ?", [number])
-        return {owed_to for (owed_to,) in found}
+        found = self._db.query("SELECT reader FROM awaited WHERE notice = ?", [number])
+        return {reader for (reader,) in found}
 
-    def waiting_for(self, key: str) -> list[Row]:
-        return self._select("number IN (SELECT notice FROM debts WHERE owed_to = ?1)", [key])
+    def waiting_for(self, reader: str) -> list[int]:
+        found = self._db.query("SELECT notice FROM awaited WHERE reader = ?", [reader])
+        return [number for (number,) in found]
 
     def stop_waiting_for(self, number: int, readers: list[str]) -> None:
         """Once a row waits for nobody, it stays open only while it lingers for newcomers."""
         self._db.change(
-            f"DELETE FROM debts WHERE notice = ? AND owed_to IN ({slots(readers)})",
+            f"DELETE FROM awaited WHERE notice = ? AND reader IN ({slots(readers)})",
             [number, *readers],
         )
         self._db.change(
             """UPDATE notices SET closes_ms = min(closes_ms, lingers_ms)
-            WHERE number = ?1 AND NOT EXISTS (SELECT 1 FROM debts WHERE notice = ?1)""",
+            WHERE number = ? AND NOT EXISTS (SELECT 1 FROM awaited WHERE notice = number)""",
             [number],
         )
 
@@ -186,15 +227,16 @@ class Notices:
 
     def _count(self, number: int, step: int) -> None:
         self._db.change(
-            """INSERT INTO workspaces SELECT workspace, ?2 FROM notices WHERE number = ?1
-            ON CONFLICT (workspace) DO UPDATE SET open_rows = open_rows + ?2""",
-            [number, step],
+            """INSERT INTO shares SELECT share, ? FROM notices WHERE number = ?
+            ON CONFLICT (share) DO UPDATE SET open_rows = open_rows + ?""",
+            [step, number, step],
         )
         if step < 0:
-            self._db.change("DELETE FROM workspaces WHERE open_rows = 0")
+            self._db.change("DELETE FROM shares WHERE open_rows = 0")
 
-    def _select(self, condition: str, values: Sequence[object]) -> list[Row]:
-        return [Row(columns) for columns in self._db.query(f"{_ROWS} WHERE {condition}", values)]
+    def _select(self, condition: str, **values: object) -> list[Row]:
+        found = self._db.query(f"{_ROWS} WHERE {condition}", {"caller": None, **values})
+        return [Row(columns) for columns in found]
 
 
 def _encode(content: Content) -> str:

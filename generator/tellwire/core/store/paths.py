@@ -9,6 +9,7 @@ from tellwire.core.model.errors import NoticeError
 RUNTIME_FILE = "runtime"  # two lines: the interpreter, and the folder that holds this package
 CORES_FOLDER = "core"  # by ledger format, a copy of the runtime that reads it
 MARKER_FILE = "open"  # while it is absent no row is open
+FLAGS_FOLDER = "agents"  # see flags.py
 FIRED_FILE = "fired-{host}"  # touched on every event, once a hook has made it
 TOLD_FILE = "told-no-runtime"  # left when the user has been told what to install
 
@@ -20,5 +21,17 @@ def state_folder(name: str) -> str:
         or not name.replace("-", "").replace("_", "").replace(".", "").isalnum()
     ):
         raise NoticeError(f"{name!r} is not a plugin name; use letters, digits and hyphens")
-    base = os.environ.get("TELLWIRE_STATE_DIR") or os.path.expanduser("~/.local/state/tellwire")
+    base = os.environ.get("TELLWIRE_STATE_DIR") or "~/.local/state/tellwire"
+    # Settings files pass a ~ on as it is. An empty HOME counts as none.
+    if base.partition("/")[0] == "~":
+        base = (os.environ.get("HOME") or _home_of_account()) + base[1:]
     return os.path.abspath(os.path.join(base, name))
+
+
+def _home_of_account() -> str:
+    import pwd
+
+    try:
+        return pwd.getpwuid(os.getuid()).pw_dir
+    except KeyError:
+        raise NoticeError("this user has no home folder; set HOME or TELLWIRE_STATE_DIR") from None

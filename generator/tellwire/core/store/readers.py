@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from tellwire.core.model.callers import Caller
+from tellwire.core.model.notices import Row
 from tellwire.core.rules.repeats import Heard
 from tellwire.core.store.connection import Connection
 
@@ -21,6 +22,14 @@ class Readers:
             """INSERT OR IGNORE INTO receipts
             SELECT number, ?, ?, ?, ?, ? FROM notices WHERE number = ?""",
             [caller, kind, channel, reason, now, number],
+        )
+
+    def remove_receipt(self, number: int, caller: str, kind: str, channel: str | None) -> None:
+        """With no channel, on any."""
+        self._db.change(
+            """DELETE FROM receipts
+            WHERE notice = ? AND caller = ? AND kind = ? AND channel = coalesce(?, channel)""",
+            [number, caller, kind, channel],
         )
 
     def receipts(self, number: int) -> list[dict[str, object]]:
@@ -45,6 +54,12 @@ class Readers:
             [number, key, until],
         )
 
+    def first_lapse(self, key: str, now: int) -> int | None:
+        """When the first of a caller's claims runs out, unless it is recorded by then."""
+        sql = "SELECT min(until_ms) FROM claims WHERE caller = ? AND until_ms > ?"
+        lapse: int | None = self._db.value(sql, [key, now])
+        return lapse
+
     def heard(self, key: str, hashed_key: str) -> Heard:
         found = self._db.query(
             """SELECT signature, emissions, hold_ms, last_ms FROM heard
@@ -53,6 +68,11 @@ class Readers:
         )
         return {signature: (emissions, hold, last) for signature, emissions, hold, last in found}
 
+    def heard_of(self, key: str, rows: list[Row]) -> dict[str, Heard]:
+        """By hashed key, for those of the rows that can be repeats."""
+        alarming = {row.hashed_key for row in rows if row.severity != "info"}
+        return {hashed_key: self.heard(key, hashed_key) for hashed_key in alarming}
+
     def hear(self, key: str, hashed_key: str, heard: Heard) -> None:
         for signature, entry in heard.items():
             self._db.change(
@@ -60,8 +80,12 @@ class Readers:
                 [hashed_key, key, signature, *entry],
             )
 
-    def forget_heard(self, hashed_key: str) -> None:
+    def forget_heard(self, hashed_key: str) -> list[str]:
+        """Returns the callers that had heard it."""
+        sql = "SELECT DISTINCT caller FROM heard WHERE hashed_key = ?"
+        callers = [caller for (caller,) in self._db.query(sql, [hashed_key])]
         self._db.change("DELETE FROM heard WHERE hashed_key = ?", [hashed_key])
+        return callers
 
     def mute(self, caller: Caller, hashed_key: str, shown_key: str, now: int) -> None:
         self._db.change(
@@ -90,8 +114,8 @@ class Readers:
         """(caller, hashed key, key as shown, count) for one caller, or for all."""
         return self._db.query(
             """SELECT caller, hashed_key, shown_key, count FROM mutes
-            WHERE ?1 IS NULL OR caller = ?1 ORDER BY caller, shown_key""",
-            [key],
+            WHERE ? IS NULL OR caller = ? ORDER BY caller, shown_key""",
+            [key, key],
         )
 
     def prune(self, before: int) -> None:

@@ -11,7 +11,7 @@ from tellwire.core.store.paths import CORES_FOLDER, RUNTIME_FILE, state_folder
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 _BESIDE_THE_CORE = ("__init__.py", "_released.py", "bundle.py", "notices.py", "plugin.py")
 # No packaged bundle is older than this format, so none needs help to read it.
-FIRST_PACKAGED_FORMAT = 1
+FIRST_PACKAGED_FORMAT = 2
 
 
 def record(plugin: str) -> None:

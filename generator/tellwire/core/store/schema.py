@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import ast
+import json
 import sqlite3
+
+from tellwire.core.model.places import locate
+from tellwire.core.rules import matching
 
 STORE_ID = "@agent-bundle/runtime/agent-notice-ledger/v1"
 
@@ -56,15 +61,68 @@ _STEPS = (
         host TEXT NOT NULL, call_id TEXT, digest TEXT NOT NULL, conversation TEXT NOT NULL,
         at_ms INTEGER NOT NULL)
     """,
+    """
+    ALTER TABLE notices ADD COLUMN project TEXT NOT NULL DEFAULT '';
+    ALTER TABLE notices ADD COLUMN posted_in TEXT NOT NULL DEFAULT '';
+    ALTER TABLE notices ADD COLUMN share TEXT NOT NULL DEFAULT '';
+    UPDATE notices SET posted_in = workspace, share = workspace;
+    DROP INDEX open_by_key;
+    CREATE INDEX open_by_key ON notices (hashed_key, family, sealed) WHERE closes_ms IS NOT NULL;
+
+    CREATE TABLE shares (share TEXT PRIMARY KEY, open_rows INTEGER NOT NULL) WITHOUT ROWID;
+    INSERT INTO shares SELECT * FROM workspaces;
+    DROP TABLE workspaces;
+
+    ALTER TABLE addresses ADD COLUMN entry INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE addresses ADD COLUMN for_many INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE awaited (notice INTEGER, reader TEXT, PRIMARY KEY (notice, reader)) WITHOUT ROWID;
+    CREATE INDEX awaited_by_reader ON awaited (reader);
+    INSERT INTO awaited SELECT * FROM debts;
+    DROP TABLE debts;
+
+    ALTER TABLE agents ADD COLUMN rung INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE agents ADD COLUMN details TEXT NOT NULL DEFAULT '{}';
+    DROP INDEX agents_by_name;
+    CREATE INDEX agents_by_end ON agents (ended_ms);
+    CREATE TABLE names (
+        name TEXT, project TEXT, holder TEXT, at_ms INTEGER NOT NULL,
+        PRIMARY KEY (name, project)) WITHOUT ROWID;
+    CREATE INDEX names_by_holder ON names (holder)
+    """,
 )
 
 
 def upgrade(db: sqlite3.Connection, version: int) -> None:
     """Bring a ledger from `version` (0 for a new one) to the current format, in one transaction."""
-    for step in _STEPS[version:]:
+    for number, step in enumerate(_STEPS[version:], version + 1):
         for statement in step.split(";"):
             db.execute(statement)
+        if number == 2:
+            _fill_format_2(db)
     db.execute(
         "INSERT OR IGNORE INTO meta VALUES ('store', ?), ('salt', hex(randomblob(16)))", (STORE_ID,)
     )
     db.execute(f"PRAGMA user_version = {len(_STEPS)}")
+
+
+def _fill_format_2(db: sqlite3.Connection) -> None:
+    for (workspace,) in db.execute("SELECT DISTINCT workspace FROM notices").fetchall():
+        project = workspace and ascii(locate(ast.literal_eval(workspace)).project)
+        db.execute("UPDATE notices SET project = ? WHERE workspace = ?", (project, workspace))
+    open_rows = db.execute("SELECT number, audience FROM notices WHERE closes_ms IS NOT NULL")
+    for number, audience in open_rows.fetchall():
+        for entry, recipient in enumerate(json.loads(audience)):
+            db.execute(
+                "UPDATE addresses SET entry = ?, for_many = ? WHERE address = ? AND notice = ?",
+                (entry, not matching.names_one(recipient), matching.address(recipient), number),
+            )
+    # Format 1 let agents share a name. The last to be seen, of those not ended, now holds it.
+    bearers = db.execute(
+        "SELECT name, facts, conversation, seen_ms FROM agents ORDER BY ended_ms IS NULL, seen_ms"
+    )
+    for name, facts, conversation, seen_ms in bearers.fetchall():
+        project = ascii(json.loads(facts).get("project"))
+        db.execute(
+            "INSERT OR REPLACE INTO names VALUES (?, ?, ?, ?)",
+            (name, project, conversation, seen_ms),
+        )

@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Iterator
 
-from tellwire.core.operations.signals import NUDGE
+from tellwire.core.operations.nudging import NUDGE
 from tellwire.probe.claims import Claim, Findings, channel, feature, unknown, verdict
 from tellwire.probe.fake_model.script import ROOT, Fail, HostTool, Read, Shell, Step
 from tellwire.probe.scenarios.lineage import Lineage

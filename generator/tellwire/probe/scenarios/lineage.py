@@ -14,7 +14,7 @@ class Lineage:
         self._trial = trial
         self._can_spawn = trial.host.can("subagent")
         hooks = trial.table.hooks
-        self._children_have_names = self._can_spawn and bool(hooks and not hooks.subagent_tool)
+        self._children_have_names = self._can_spawn and bool(hooks and not hooks.subagent_tools)
 
     def signature(self, agent: str) -> str:
         """A shell command by which the hooks' log shows the agent's conversation."""

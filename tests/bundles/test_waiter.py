@@ -5,14 +5,16 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from support.toy import toy_table
 
 from tellwire import notices
-from tellwire.core.operations.signals import MOST_NUDGES_A_MINUTE, nudge_text
+from tellwire.core.operations.nudging import MOST_NUDGES_A_MINUTE, nudge_text
 from tellwire.core.store import faults
+from tellwire.emit.native import WAKE_STATUS
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.probe.claims import wired_for_trial
@@ -27,6 +29,12 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 # Several times as long as a waiter takes to notice a post.
 QUIET_SECONDS = 0.7
 NUDGE = nudge_text("notices")
+HOST = """
+import subprocess, sys, time
+command = ["sh", sys.argv[1], "wait", "Stop"]
+print("", subprocess.run(command, input=sys.argv[2].encode(), stderr=1).returncode, flush=True)
+time.sleep(600)
+"""
 RECORD_ARGUMENTS = ["sh", "-c", 'printf "%s\\n" "$*" >>woken', "sh", "{conversation}", "{text}"]
 
 
@@ -51,16 +59,20 @@ class StandIn:
 
     def arm(self):
         """A host that runs the waiter, prints its status and what it said, and lives on."""
-        script = 'printf %s "$1" | sh "$0" wait Stop 2>&1; echo " $?"; exec sleep 600'
-        command = ["sh", "-c", script, self.folder / "bundle/launch.sh", self.payload()]
+        launcher = self.folder / "bundle/launch.sh"
+        command = [sys.executable, "-S", "-c", HOST, launcher, self.payload()]
         options = {"cwd": self.folder, "env": self.env, "stdout": subprocess.PIPE, "text": True}
         self.hosts.append(subprocess.Popen(command, **options))
         return self.hosts[-1]
 
     def waiters(self):
-        """How many hold a conversation's lock."""
-        lock = Path(os.environ["TELLWIRE_STATE_DIR"], "tellwire", "waiters")
-        return lock.exists() and Path("/proc/locks").read_text().count(f":{lock.stat().st_ino} ")
+        """How many have begun their watch, and are still at it."""
+        flags = Path(os.environ["TELLWIRE_STATE_DIR"], "tellwire", "agents")
+        running = 0
+        for cmdline in Path("/proc").glob("[0-9]*/cmdline") if any(flags.glob("*.waiter")) else ():
+            with suppress(OSError):
+                running += f"{self.folder}/bundle/adapter.py\0wait" in cmdline.read_text()
+        return running
 
     def woken(self):
         log = self.folder / "woken"
@@ -85,18 +97,19 @@ def stand_in(tmp_path):
         host.stdout.close()
 
 
-def test_one_waiter_stays_and_exits_2_with_the_fixed_sentence(stand_in):
+def test_each_waiter_takes_over_from_the_last_and_exits_with_the_fixed_sentence(stand_in):
     host = stand_in()
     first = host.arm()
     assert eventually(host.waiters, 60)
-    assert host.arm().stdout.readline() == " 0\n"
+    second = host.arm()
+    assert first.stdout.readline() == " 0\n"
 
     host.post("background", actionable=False)
     time.sleep(QUIET_SECONDS)
     assert host.waiters() == 1
     host.post("posted text")
 
-    assert first.stdout.readline() == f"{NUDGE} 2\n"
+    assert second.stdout.readline() == f"{NUDGE} {WAKE_STATUS}\n"
 
 
 @pytest.mark.parametrize("wake", [{}, {"mechanism": "command", "command": RECORD_ARGUMENTS}])
@@ -135,6 +148,16 @@ def test_a_wake_command_runs_once_a_notice_and_only_so_often(stand_in):
     time.sleep(QUIET_SECONDS)
 
     assert host.woken() == [f"it's $(root) {NUDGE}"] * MOST_NUDGES_A_MINUTE
+
+
+def test_a_wake_that_fails_is_tried_again(stand_in):
+    fails_once = 'test -e tried || { : >tried; exit 1; }; echo "$1" >>woken'
+    host = stand_in(mechanism="command", command=["sh", "-c", fails_once, "sh", "{text}"])
+    host.arm()
+    host.post("a notice")
+    assert eventually(host.woken, 60)
+    assert host.woken() == [NUDGE]
+    assert [doing for _, _, doing, _ in faults.recent("tellwire", 0)] == ["wake"]
 
 
 def test_a_placeholder_is_filled_inside_a_word_of_the_wake_command(stand_in):

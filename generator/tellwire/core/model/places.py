@@ -1,0 +1,66 @@
+"""Where something happens: a workspace, and the project that its sibling work trees share.
+
+A path is text here, as in a hook's payload: its bytes read as UTF-8, whatever the locale.
+"""
+
+from __future__ import annotations
+
+import os
+
+
+class Place:
+    """`project` is the repository's git folder. Outside git it is the workspace itself."""
+
+    def __init__(self, workspace: str, project: str) -> None:
+        self.workspace = workspace
+        self.project = project
+
+    @property
+    def is_in_git(self) -> bool:
+        return self.project != self.workspace
+
+    def encloses(self, other: Place) -> bool:
+        return other.workspace.startswith(os.path.join(self.workspace, ""))
+
+
+def here() -> str:
+    return as_text(os.getcwdb())
+
+
+def as_text(path: bytes) -> str:
+    return path.decode(errors="surrogateescape")
+
+
+def as_bytes(path: str) -> bytes:
+    return path.encode(errors="surrogateescape")
+
+
+def locate(directory: str) -> Place:
+    start = folder = os.path.realpath(as_bytes(directory))
+    while True:
+        if repository := _repository_at(folder):
+            return Place(as_text(folder), as_text(os.path.realpath(repository)))
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return Place(as_text(start), as_text(start))
+        folder = parent
+
+
+def _repository_at(folder: bytes) -> bytes | None:
+    dot_git = os.path.join(folder, b".git")
+    # Some sandboxes leave an empty .git wherever they guard one.
+    if os.path.lexists(os.path.join(dot_git, b"HEAD")):
+        return dot_git
+    pointer = _first_line(dot_git)
+    if not pointer.startswith(b"gitdir:"):
+        return None
+    git_dir = os.path.join(folder, pointer.removeprefix(b"gitdir:").strip())
+    return os.path.join(git_dir, _first_line(os.path.join(git_dir, b"commondir")))
+
+
+def _first_line(path: bytes) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.readline(4096).strip()
+    except OSError:
+        return b""

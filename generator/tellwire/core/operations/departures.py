@@ -1,0 +1,52 @@
+"""Ceasing to wait for an agent that has ended, died or gone silent. Each runs inside a write."""
+
+from __future__ import annotations
+
+from tellwire.core.model.agents import RosterEntry
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.units import MINUTE
+from tellwire.core.operations import confirming, liveness, waiting
+from tellwire.core.store.ledger import Ledger
+
+# A session that was cleared leaves what it is owed for this long, for the one that replaces it.
+HANDOVER = MINUTE
+
+
+def end(ledger: Ledger, agent: RosterEntry, *, expects_successor: bool = False) -> None:
+    confirming.resolve(ledger, agent, turn_began=False)
+    agent.seen_ms = liveness.last_seen(ledger, agent)
+    agent.ended_ms = agent.ended_ms or ledger.now()
+    agent.busy = False
+    ledger.agents.save(agent)
+    ledger.agents.end_calls(agent.conversation)
+    ledger.flags.clear(agent.conversation, "quiet")
+    ledger.flags.clear(agent.conversation, "seen")
+    if not expects_successor:
+        waiting.departed(ledger, agent.caller)
+
+
+def call_the_roll(ledger: Ledger) -> None:
+    """Find those who left without a word. Any later event of theirs brings them back."""
+    now = ledger.now()
+    last_time = min(ledger.journal.fact("roll_called_ms") or 0, now)
+    ledger.journal.set_fact("roll_called_ms", now)
+    for agent in ledger.agents.not_ended():
+        if liveness.has_died(agent):
+            end(ledger, agent)
+            ledger.journal.add(now, "ended", caller=agent.caller.label)
+        elif not liveness.is_live(ledger, agent):
+            waiting.departed(ledger, agent.caller)
+    for agent in ledger.agents.ended_since(last_time - HANDOVER):
+        if now - (agent.ended_ms or 0) >= HANDOVER:
+            waiting.departed(ledger, agent.caller)
+
+
+def end_caller(ledger: Ledger, caller: Caller, whole_session: bool, is_cleared: bool) -> None:
+    """An agent, or all of its session, whose mutes then end too."""
+    session = caller.session if whole_session and caller.is_root else None
+    alone = ledger.agents.get(caller.conversation)
+    for agent in ledger.agents.in_session(session) if session else filter(None, [alone]):
+        end(ledger, agent, expects_successor=is_cleared and agent.caller.is_root)
+    if whole_session:
+        ledger.readers.unmute_all(caller.label, session)
+    ledger.journal.add(ledger.now(), "ended", caller=caller.label)

@@ -1,0 +1,60 @@
+"""Keeping each agent's flag true: it is quiet only while nothing is due for that agent.
+
+Each function runs inside a write, so no post can come between a look and the flag that follows it.
+A poster lowers a flag before it commits, so a crash errs toward starting Python.
+"""
+
+from __future__ import annotations
+
+from tellwire.core.model.agents import RosterEntry
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.notices import Row
+from tellwire.core.model.units import DAY
+from tellwire.core.rules import matching, repeats
+from tellwire.core.store.ledger import Ledger
+
+_FOR_GOOD = 365 * DAY
+# An agent with more unread rows than this surely has one that is due.
+_MOST_ROWS = 200
+_PREFIX = "conversation:"
+
+
+def refresh(ledger: Ledger, conversation: str | None) -> None:
+    """Let an agent's tool calls skip Python until it next has something to read."""
+    agent = ledger.agents.get(conversation)
+    if agent is None or agent.ended_ms is not None:
+        return
+    now, caller = ledger.now(), agent.caller
+    rows = ledger.notices.addressed_to(caller, agent.started_ms, now, "for hooks", _MOST_ROWS)
+    times = [line.held_until_ms or now for line in _lines(ledger, caller, rows)]
+    times.append(ledger.readers.first_lapse(caller.label, now) or now + _FOR_GOOD)
+    ledger.flags.set(
+        agent.conversation, "seen", max(now, ledger.flags.time(agent.conversation, "seen"))
+    )
+    if min(times) <= now or len(rows) == _MOST_ROWS or agent.details.unconfirmed:
+        ledger.flags.clear(agent.conversation, "quiet")
+    else:
+        ledger.flags.set(agent.conversation, "quiet", min(times))
+
+
+def announce(ledger: Ledger, agent: RosterEntry, row: Row) -> None:
+    """A row has been posted for this agent, or added to."""
+    if matching.is_actionable_for(row, agent.caller):
+        ledger.agents.ring(agent.conversation)
+    if quiet_until := ledger.flags.time(agent.conversation, "quiet"):
+        (line,) = _lines(ledger, agent.caller, [row])
+        if line.is_due(ledger.now()):
+            ledger.flags.clear(agent.conversation, "quiet")
+        elif line.held_until_ms and line.held_until_ms < quiet_until:
+            ledger.flags.set(agent.conversation, "quiet", line.held_until_ms)
+
+
+def disturb(ledger: Ledger, key: str | None) -> None:
+    """Something else may have made a row due for the caller with this key."""
+    if key and key.startswith(_PREFIX):
+        ledger.flags.clear(key[len(_PREFIX) :], "quiet")
+        ledger.agents.ring(key[len(_PREFIX) :])
+
+
+def _lines(ledger: Ledger, caller: Caller, rows: list[Row]) -> list[repeats.Line]:
+    return repeats.arrange(rows, ledger.readers.heard_of(caller.label, rows))

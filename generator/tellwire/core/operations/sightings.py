@@ -1,0 +1,123 @@
+"""What a hook event says about who its agent is: its lineage, its project and its process."""
+
+from __future__ import annotations
+
+from tellwire.core.model.agents import RosterEntry
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.places import locate
+from tellwire.core.operations import calls, departures, liveness, naming, waiting
+from tellwire.core.store.ledger import Ledger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from tellwire.core.model.kinds import EventKind
+
+
+class Sighting:
+    """What one hook event says about its agent. A `kind` of None is a moment within a turn."""
+
+    def __init__(self, caller: Caller, kind: EventKind | None, **facts: Any) -> None:
+        self.caller = caller
+        self.kind = kind
+        self.parent: str | None = None
+        # The host's word that an agent without a parent is a root.
+        self.is_root = False
+        # The name that its environment asks for.
+        self.name: str | None = None
+        # +1 or -1 when a subagent that looks like this agent starts or ends.
+        self.subagents = 0
+        # A person typed this prompt, or cancelled this turn.
+        self.by_person = False
+        # A call to our own MCP server that the event begins or ends.
+        self.call: calls.ToolCall | None = None
+        # This session takes the place of one that was cleared.
+        self.replaces = False
+        self.process: list[Any] | None = None
+        self.shares_process = False
+        self.is_headless: bool | None = None
+        self.shell_variable: str | None = None
+        self.other_folders: Sequence[str] = ()
+        vars(self).update(facts)
+
+
+def identify(ledger: Ledger, agent: RosterEntry, sighting: Sighting, is_new: bool) -> None:
+    """Inside a write. An agent keeps the project it started in, and a subagent has its parent's."""
+    starts = sighting.kind == "session-start"
+    home: Caller | None = None if starts else agent.caller
+    project_before = agent.caller.project
+    agent.parent = sighting.parent or agent.parent
+    agent.caller = caller = Caller.restore({**agent.caller.facts(), **sighting.caller.facts()})
+    _fill_lineage(ledger, agent, sighting.is_root or starts)
+    if is_new and (elder := ledger.agents.get(agent.parent)):
+        home = elder.caller
+    if is_new and sighting.replaces and (predecessor := _predecessor(ledger, sighting)):
+        departures.end_caller(ledger, predecessor.caller, whole_session=True, is_cleared=True)
+        waiting.departed(ledger, predecessor.caller, successor=caller)
+        naming.inherit(ledger, agent, predecessor)
+        home = predecessor.caller
+    if home and home.project and home.project != caller.project:
+        caller.workspace, caller.project = home.workspace, home.project
+    if not is_new and caller.project != project_before:
+        naming.leave_project(ledger, agent)
+    if agent.ended_ms:
+        agent.started_ms, agent.ended_ms = ledger.now(), None
+    _note_host(ledger, agent, sighting)
+
+
+def _fill_lineage(ledger: Ledger, agent: RosterEntry, parentless_is_root: bool) -> None:
+    caller = agent.caller
+    if agent.parent and caller.root in (None, caller.conversation):
+        elder = ledger.agents.get(agent.parent)
+        caller.root = (elder and elder.caller.root) or agent.parent
+    elif caller.root is None and parentless_is_root:
+        caller.root = caller.conversation
+    if agent.parent is None and not caller.is_root:
+        agent.parent = caller.root
+    caller.session = caller.session or caller.root
+
+
+def _predecessor(ledger: Ledger, sighting: Sighting) -> RosterEntry | None:
+    """The session that was cleared: the one that just ended there, else the last at work."""
+    caller = sighting.caller
+    just_ended = ledger.agents.ended_since(ledger.now() - departures.HANDOVER)
+    roots = [
+        agent
+        for agent in (*just_ended, *ledger.agents.not_ended())
+        if agent.caller.host == caller.host and agent.caller.is_root and agent.held_names
+    ]
+    here = [agent for agent in roots if agent.caller.workspace == caller.workspace]
+    inside = [
+        agent
+        for agent in (here if sighting.shares_process else roots)
+        if sighting.process and agent.details.process == sighting.process
+    ]
+    candidates = inside or [agent for agent in here if agent.ended_ms]
+    return max(
+        candidates,
+        key=lambda agent: (agent.ended_ms or 0, not agent.busy, liveness.last_seen(ledger, agent)),
+        default=None,
+    )
+
+
+def _note_host(ledger: Ledger, agent: RosterEntry, sighting: Sighting) -> None:
+    details = agent.details
+    details.shell_variable = sighting.shell_variable
+    if sighting.is_headless is not None:
+        details.is_headless = sighting.is_headless
+    if sighting.other_folders:
+        places = map(locate, sighting.other_folders)
+        others = [place for place in places if place.workspace != agent.caller.workspace]
+        details.other_places = [[place.workspace, place.project] for place in others]
+    if sighting.process is None:
+        return
+    owns = agent.caller.is_root and not sighting.shares_process
+    if owns and (details.process != sighting.process or not details.owns_process):
+        # The process has moved on to this session, so its running says nothing of the others.
+        for other in ledger.agents.not_ended():
+            if other.details.owns_process and other.details.process == sighting.process:
+                other.details.owns_process = False
+                ledger.agents.save(other)
+    details.process, details.owns_process = sighting.process, owns
