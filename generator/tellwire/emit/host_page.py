@@ -9,6 +9,7 @@ from tellwire.project.model import Project
 from tellwire.tables.diff import Difference, compare
 from tellwire.tables.model import EventSpec, Table
 from tellwire.tables.observation import Observation, ProbeResult
+from tellwire.tables.placeholders import names
 
 _AXES = ("session", "conversation", "root", "parent", "workspace")
 
@@ -32,7 +33,7 @@ class Version:
 def view(project: Project, table: Table) -> dict[str, object]:
     seen = project.observation(table)
     arrivals, caps = (seen.events, seen.caps) if seen else ({}, {})
-    names = {"plugin": project.settings.name, "bundle": "BUNDLE"}
+    places = {"plugin": project.settings.name, "bundle": "BUNDLE"}
     hook_paths = table.hooks.identity if table.hooks else {}
     mcp_paths = table.mcp.identity if table.mcp else {}
     return {
@@ -41,9 +42,13 @@ def view(project: Project, table: Table) -> dict[str, object]:
         "bundle": project.bundle(table.host),
         "observation": seen,
         "cells": cells(project, table),
-        "install_commands": [shlex.join(command) for command in fill(table.install.add, names)],
-        "install_copies": fill(table.install.copy, names),
-        "user_steps": fill(table.install.user_steps, names),
+        "install_commands": [shlex.join(command) for command in fill(table.install.add, places)],
+        "install_copies": fill(table.install.copy, places),
+        "user_steps": fill(table.install.user_steps, places),
+        "limits": [
+            (limit, fill(limit.text, names(project.settings.name, project.settings.server)))
+            for limit in table.limits
+        ],
         "events": [
             EventRow(event, arrivals.get(name), caps.get(name))
             for name, event in table.events.items()

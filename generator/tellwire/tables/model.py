@@ -132,6 +132,25 @@ class Mcp:
 
 
 @dataclass(frozen=True)
+class Limit:
+    """Something that does not work on the host: on every version, or from `since` and `below`."""
+
+    text: str
+    doctor: bool
+    since: str | None
+    below: str | None
+
+    @property
+    def is_versioned(self) -> bool:
+        return bool(self.since or self.below)
+
+    def holds_on(self, version: str) -> bool:
+        order = version_order(version)
+        has_begun = self.since is None or version_order(self.since) <= order
+        return has_begun and (self.below is None or order < version_order(self.below))
+
+
+@dataclass(frozen=True)
 class Layout:
     """The table's `bundle` section."""
 
@@ -187,6 +206,7 @@ class Table:
     probe: Json | None
     data: Json = field(repr=False)
     """The file's JSON."""
+    limits: tuple[Limit, ...] = ()
 
     @property
     def file_name(self) -> str:
@@ -236,6 +256,10 @@ def build_table(data: Json) -> Table:
         package=_packaging(data.get("package", {})),
         probe=data.get("probe"),
         data=data,
+        limits=tuple(
+            Limit(each["text"], each.get("doctor", False), each.get("from"), each.get("below"))
+            for each in data.get("limits", ())
+        ),
     )
 
 

@@ -21,6 +21,7 @@ ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
     ("hooks", "wake", "socket"): ("token", "id", "conversation", "text"),
     **{("install", key): ("bundle", "plugin") for key in ("add", "remove", "copy", "user-steps")},
     ("install", "queries"): ("bundle", "plugin", "version"),
+    ("limits",): NAMES,
     ("package", "files"): (*_MANIFEST, "hooks", "folder"),
     ("package", "add"): _FETCH,
     ("package", "update"): _FETCH,
