@@ -7,6 +7,7 @@ import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tellwire.probe.errors import HostFailed
@@ -29,6 +30,7 @@ from tellwire.probe.sandbox.box import TIME_LIMIT
 from tellwire.tables.placeholders import names
 
 _MARKER = re.compile(r"You are the scripted agent \[([\w-]+)\]")
+SUMMARY = "This summary stands for the conversation so far."
 _AFTER_REFUSAL = 0.5
 _MOST_REFUSALS = 120
 _numbers = itertools.count(1)
@@ -47,6 +49,7 @@ class _Agent:
         self.last: tuple[Json, Response] | None = None
         self.tool: HostTool | None = None
         self.refusals = 0
+        self.is_subagent = False
 
 
 class Model:
@@ -61,14 +64,22 @@ class Model:
         self._style = style
         self._side_texts = recipe.get("side-requests", ())
         self._not_ready_texts = recipe.get("not-ready", ())
+        self._summary_texts = recipe.get("terminal", {}).get("compact", {}).get("requests", ())
         self._workspace = workspace
         self._agents: defaultdict[str, _Agent] = defaultdict(_Agent)
+        self.extend(script)
+
+    def extend(self, script: Script) -> None:
+        """Give agents more steps, to play after those that they have."""
         for name, steps in script.items():
             self._agents[name].steps.extend(steps)
 
     def answer(self, path: str, body: Json) -> Response:
+        request = Request(None, path, body, self._wire.pictures(body), time.monotonic())
+        if any(text in request.text for text in self._summary_texts):
+            return self._summarize(request)
         name = self._speaker(path, body)
-        request = Request(name, path, body, self._wire.pictures(body), time.monotonic())
+        request = replace(request, agent=name)
         self.transcript.add(request)
         if name is None:
             return self._wire.reply(path, body, "ok", [])
@@ -79,6 +90,14 @@ class Model:
                 self._repeat_refused_call(agent, request)
                 agent.last = body, self._play(name, agent, path, body)
             return agent.last[1]
+
+    def _summarize(self, request: Request) -> Response:
+        """Answer a compaction. The summary keeps who the agent is, and nothing that it was told."""
+        name = (_MARKER.findall(request.text) or [ROOT])[-1]
+        self.transcript.add(replace(request, summarizes=name))
+        # Hosts look for one tag or the other.
+        text = f"<summary><state_snapshot>{SUMMARY} {prompt_for(name)}</state_snapshot></summary>"
+        return self._wire.reply(request.path, request.body, text, [])
 
     def _speaker(self, path: str, body: Json) -> str | None:
         said = "\n".join(self._wire.prompts(path, body))
@@ -106,7 +125,7 @@ class Model:
             agent.steps.clear()
             action = Say()
         self.transcript.end_turn(name)
-        must_call = name != ROOT and self._style.can("finish")
+        must_call = agent.is_subagent and self._style.can("finish")
         return self._wire.reply(
             path, body, action.text, [self._call("finish")] if must_call else []
         )
@@ -142,6 +161,8 @@ class Model:
                 return [call("resource", uri=uri)]
             case Spawn():
                 agent.children = action.agents
+                for child in action.agents:
+                    self._agents[child].is_subagent = True
                 return [call("subagent", agent=c, prompt=prompt_for(c)) for c in action.agents]
             case _ if self._style.can("failing"):
                 return [call("failing")]

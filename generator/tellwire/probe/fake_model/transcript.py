@@ -11,13 +11,17 @@ from tellwire.probe.fake_model.wire import Json
 
 @dataclass(frozen=True)
 class Request:
-    """`agent` is None for a side request, such as a token count or a title."""
+    """`agent` is None for a side request, such as a token count or a title.
+
+    `summarizes` is the agent whose conversation a side request asks to have compacted.
+    """
 
     agent: str | None
     path: str
     body: Json
     pictures: int
     time: float
+    summarizes: str | None = None
 
     @cached_property
     def text(self) -> str:
@@ -44,6 +48,9 @@ class Transcript:
 
     def of(self, agent: str = ROOT) -> list[Request]:
         return [request for request in self.requests if request.agent == agent]
+
+    def summaries(self, agent: str = ROOT) -> int:
+        return sum(request.summarizes == agent for request in self.requests)
 
     def count(self, text: str, agent: str = ROOT) -> int:
         """How often the agent was told `text`. Each request repeats the history before it."""

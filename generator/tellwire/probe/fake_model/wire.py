@@ -38,6 +38,11 @@ class ModelApi(Protocol):
         """Make `calls`, or with none say `text` and end the turn. Side requests come here too."""
 
 
+def tokens(body: Json) -> int:
+    """Roughly a request's size. Some hosts compact a conversation only if that makes it smaller."""
+    return len(json.dumps(body)) // 4
+
+
 def plain(document: object) -> Response:
     return Response("application/json", json.dumps(document))
 

@@ -100,18 +100,20 @@ class Sandbox:
         argv: Arguments,
         env: Mapping[str, str] | None = None,
         *,
+        folder: Path | None = None,
         stdin: int = subprocess.DEVNULL,
         stdout: int | IO[bytes],
         stderr: int | IO[bytes],
     ) -> subprocess.Popen[bytes]:
-        """Start a command in the workspace, as the leader of a session of its own."""
-        prefix = self._namespace.enter(self.workspace) if self._namespace else []
+        """Start a command in `folder` or the workspace, as the leader of a session of its own."""
+        folder = folder or self.workspace
+        prefix = self._namespace.enter(folder) if self._namespace else []
         with self._lock:
             if self._halted:
                 raise HostFailed("the sandbox was closed")
             process = subprocess.Popen(
                 [*prefix, *argv],
-                cwd=self.workspace,
+                cwd=folder,
                 env={**self.env, **(env or {})},
                 stdin=stdin,
                 stdout=stdout,
@@ -126,13 +128,14 @@ class Sandbox:
         argv: Arguments,
         env: Mapping[str, str] | None = None,
         *,
+        folder: Path | None = None,
         check: bool = True,
         timeout: float = TIME_LIMIT,
     ) -> subprocess.CompletedProcess[str]:
         """Run a command to its end. Raises HostFailed past the time limit, or if it fails."""
         # Files, since a daemon that the command leaves behind would hold a pipe open.
         with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
-            process = self.start(argv, env, stdout=stdout, stderr=stderr)
+            process = self.start(argv, env, folder=folder, stdout=stdout, stderr=stderr)
             name = Path(argv[0]).name
             try:
                 status = process.wait(timeout)

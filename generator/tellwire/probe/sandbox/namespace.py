@@ -12,6 +12,7 @@ _UNSHARE = (
     *("--user", "--map-current-user", "--keep-caps"),
     *("--net", "--pid", "--fork", "--mount-proc", "--kill-child"),
 )
+_EXIT_LIMIT = 5.0
 
 
 class NoNamespace(ProbeError):
@@ -71,4 +72,10 @@ class Namespace:
     def close(self) -> str:
         """End every process inside. Returns what the holder printed."""
         self._link.close()
-        return self._holder.communicate()[1]
+        try:
+            return self._holder.communicate(timeout=_EXIT_LIMIT)[1]
+        except subprocess.TimeoutExpired:
+            # All inside are dead, but the kernel keeps the first until the rest are reaped. One
+            # whose parent was killed falls to the machine's process 1, which may never do that.
+            self._holder.kill()
+            return self._holder.communicate()[1]

@@ -10,6 +10,7 @@ import termios
 import threading
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from tellwire.probe.errors import HostFailed
 from tellwire.probe.sandbox.box import TIME_LIMIT, Arguments, Sandbox
@@ -17,6 +18,10 @@ from tellwire.probe.sandbox.box import TIME_LIMIT, Arguments, Sandbox
 _ROWS, _COLUMNS = 60, 200
 _KEY_PAUSE = 0.4  # keys that come faster are taken for a paste
 _REDRAW_PAUSE = 10
+_ECHO_LIMIT = 3
+_ENTER_AGAIN = 4
+_MOST_ENTERS = 4
+_ERASE_LINE = "\x15"
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)|[()]?.)")
 _QUERIES = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62c"}
 
@@ -34,7 +39,12 @@ class Terminal:
     """`answers` maps the text of a dialog to the keys that are pressed when it first shows."""
 
     def __init__(
-        self, sandbox: Sandbox, argv: Arguments, env: Mapping[str, str], answers: Mapping[str, str]
+        self,
+        sandbox: Sandbox,
+        argv: Arguments,
+        env: Mapping[str, str],
+        answers: Mapping[str, str],
+        folder: Path | None = None,
     ) -> None:
         keyboard, screen = pty.openpty()
         self._keyboard = os.fdopen(keyboard, "r+b", buffering=0)
@@ -43,6 +53,7 @@ class Terminal:
         self.process = sandbox.start(
             [sys.executable, "-I", "-S", "-c", _TAKE_TERMINAL, *argv],
             env,
+            folder=folder,
             stdin=screen,
             stdout=screen,
             stderr=screen,
@@ -57,14 +68,38 @@ class Terminal:
         """Everything drawn so far, without escape sequences."""
         return _ESCAPES.sub("", self._output)
 
-    def shows(self, text: str) -> bool:
+    def mark(self) -> int:
+        """This moment, for `shows`."""
+        return len(self._output)
+
+    def shows(self, text: str, since: int = 0) -> bool:
         """Whether `text` was ever drawn. Spaces are ignored, since a UI may jump over them."""
-        return "".join(text.split()) in "".join(self.text.split())
+        return "".join(text.split()) in "".join(_ESCAPES.sub("", self._output[since:]).split())
 
     def press(self, keys: str) -> None:
         for key in filter(None, re.split(r"(\r|\x1b\[[A-D])", keys)):
             time.sleep(_KEY_PAUSE)
             self._keyboard.write(key.encode())
+
+    def submit(self, line: str, taken: Callable[[], object]) -> None:
+        """Type a line and press Enter, until `taken` says that the program has acted on it.
+
+        A busy UI drops keys, or takes Enter for a part of a paste or for a choice from a menu.
+        """
+        deadline = time.monotonic() + TIME_LIMIT
+        while time.monotonic() < deadline:
+            self._type(line)
+            for _ in range(_MOST_ENTERS):
+                self.press("\r")
+                if self.reaches(taken, _ENTER_AGAIN):
+                    return
+        raise HostFailed(f"the terminal UI did not take {line!r} in {TIME_LIMIT:g} s", self.text)
+
+    def _type(self, line: str) -> None:
+        before = self.mark()
+        self.press(_ERASE_LINE)
+        self.press(line)
+        self.reaches(lambda: self.shows(line[-4:], before), _ECHO_LIMIT)
 
     def reaches(self, condition: Callable[[], object], timeout: float = TIME_LIMIT) -> bool:
         """Whether `condition` came true in time. Raises HostFailed if the program ends first."""

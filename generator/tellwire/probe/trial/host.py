@@ -1,6 +1,7 @@
 """One real host, set up in a sandbox from its table's `probe` section."""
 
 import importlib
+import itertools
 import json
 import os
 import shlex
@@ -50,6 +51,7 @@ class RealHost:
         self._recipe = recipe
         self._calls = recipe["styles"][style or next(iter(recipe["styles"]))]
         self._load: Mapping[str, Any] = {}
+        self._prompts = itertools.count(1)
         binary = npm.install(recipe["package"], version) / fill(recipe["binary"], npm_platform())
         sandbox.add_command(recipe["command"], f'exec {shlex.quote(str(binary))} "$@"')
         for folder in recipe.get("shared-folders", ()):
@@ -94,9 +96,8 @@ class RealHost:
     def run(self, script: Script) -> Transcript:
         """Play a script in a headless run. Raises HostFailed unless the root ends a turn."""
         self._direct(script)
-        args = [*self._arguments(self._recipe["headless"]), *self._load.get("headless-args", ())]
         try:
-            done = self.command(*args)
+            done = self.sandbox.run(self.headless_command(), self.env)
         finally:
             self.raise_faults()
         if not self.transcript.turns():
@@ -106,14 +107,51 @@ class RealHost:
     def open(self, script: Script, answers: Mapping[str, str] | None = None) -> Terminal:
         """Start the terminal UI on a script, and return at once."""
         self._direct(script)
+        return self.join(ROOT, answers=answers)
+
+    def extend(self, script: Script) -> None:
+        """Give agents more steps in the current run."""
+        self._model.extend(script)
+
+    def join(
+        self,
+        agent: str,
+        env: Mapping[str, str] | None = None,
+        folder: Path | None = None,
+        answers: Mapping[str, str] | None = None,
+    ) -> Terminal:
+        """Start one more terminal UI in the current run, for this agent, and return at once."""
         terminal = self._recipe["terminal"]
-        argv = [self._recipe["command"], *self._arguments(terminal["args"])]
+        argv = [self._recipe["command"], *self._arguments(terminal["args"], agent)]
         all_answers = {
             **terminal.get("answers", {}),
             **self._load.get("answers", {}),
             **(answers or {}),
         }
-        return Terminal(self.sandbox, argv, self.env, all_answers)
+        return Terminal(self.sandbox, argv, {**self.env, **(env or {})}, all_answers, folder)
+
+    def prompt(self, screen: Terminal, agent: str = ROOT) -> None:
+        """Type a further prompt, and return once the model has it. It plays the next steps."""
+        number = next(self._prompts)
+        ending = f"Prompt {number} ends."
+        screen.submit(f"{prompt_for(agent)} {ending}", lambda: self.transcript.count(ending, agent))
+
+    def clear(self, screen: Terminal) -> None:
+        """Start a new conversation. The model knows its agent again from the next `prompt`."""
+        how, before = self._recipe["terminal"]["clear"], screen.mark()
+        screen.submit(how["command"], lambda: screen.shows(how.get("shows", ""), before))
+
+    def compact(self, screen: Terminal, agent: str = ROOT) -> None:
+        """Have the host put a summary in the place of the conversation."""
+        how, before = self._recipe["terminal"]["compact"], screen.mark()
+        asked = self.transcript.summaries(agent)
+        screen.submit(how["command"], lambda: self.transcript.summaries(agent) > asked)
+        screen.wait(lambda: screen.shows(how.get("shows", ""), before), "finish compacting")
+
+    def headless_command(self, agent: str = ROOT) -> list[str]:
+        """The command line of a headless run by this agent."""
+        args = self._arguments(self._recipe["headless"], agent)
+        return [self._recipe["command"], *args, *self._load.get("headless-args", ())]
 
     def raise_faults(self) -> None:
         """Raise what one of the script's own functions raised, if any did."""
@@ -132,8 +170,8 @@ class RealHost:
         self._endpoint.answer = self._model.answer
         self.sandbox.on_close(self._model.transcript.close)
 
-    def _arguments(self, template: list[str]) -> list[str]:
-        filled = fill(template, {**self._values, "prompt": prompt_for(ROOT)})
+    def _arguments(self, template: list[str], agent: str) -> list[str]:
+        filled = fill(template, {**self._values, "prompt": prompt_for(agent)})
         return [*filled, *self._load.get("args", ())]
 
     def _write(self, files: Mapping[str, Any]) -> None:

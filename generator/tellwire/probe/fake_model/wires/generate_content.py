@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from tellwire.probe.fake_model.wire import Json, ModelCall, Response, plain, stream
-
-_USAGE = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
+from tellwire.probe.fake_model.wire import Json, ModelCall, Response, plain, stream, tokens
 
 
 def prompts(path: str, body: Json) -> list[str]:
@@ -26,7 +24,9 @@ def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Respo
         for call in calls
     ]
     content = {"role": "model", "parts": parts or [{"text": text}]}
-    answer = {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": _USAGE}
+    size = tokens(body)
+    usage = {"promptTokenCount": size, "candidatesTokenCount": 1, "totalTokenCount": size + 1}
+    answer = {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
     return stream([answer]) if ":streamGenerateContent" in path else plain(answer)
 
 

@@ -3,9 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from tellwire.probe.fake_model.wire import Json, ModelCall, Response, plain, stream
-
-_USAGE = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+from tellwire.probe.fake_model.wire import Json, ModelCall, Response, plain, stream, tokens
 
 
 def prompts(path: str, body: Json) -> list[str]:
@@ -25,15 +23,17 @@ def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Respo
     if calls:
         message["tool_calls"] = [_tool_call(index, call) for index, call in enumerate(calls)]
     ending = {"index": 0, "finish_reason": "tool_calls" if calls else "stop"}
+    size = tokens(body)
+    usage = {"prompt_tokens": size, "completion_tokens": 1, "total_tokens": size + 1}
     head = {"id": "completion", "created": 0, "model": body.get("model")}
     if not body.get("stream"):
         choices = [{**ending, "message": message}]
-        return plain({**head, "object": "chat.completion", "choices": choices, "usage": _USAGE})
+        return plain({**head, "object": "chat.completion", "choices": choices, "usage": usage})
     chunk = {**head, "object": "chat.completion.chunk"}
     events = stream(
         [
             {**chunk, "choices": [{"index": 0, "delta": message, "finish_reason": None}]},
-            {**chunk, "choices": [{**ending, "delta": {}}], "usage": _USAGE},
+            {**chunk, "choices": [{**ending, "delta": {}}], "usage": usage},
         ]
     )
     return Response(events.content_type, events.body + "data: [DONE]\n\n")
