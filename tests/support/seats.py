@@ -1,0 +1,102 @@
+"""Several real hosts in one sandbox, each agent with someone at its keyboard."""
+
+import json
+from collections import deque
+
+from support.real_hosts import start
+from tellwire.core.rules.placeholders import fill
+from tellwire.probe.fake_model.model import prompt_for
+from tellwire.probe.sandbox.terminal import Terminal
+from tellwire.probe.fake_model.script import Say
+
+_MOST_STEPS = 500
+# Tellwire's own tools are left out: a woken agent must get by without a rule for them.
+ARGUMENTS = {
+    "claude": ["--permission-mode", "default", "--allowedTools", "Bash,Agent"],
+    "codex": [],
+}
+
+
+class Seat:
+    """One scripted agent. When its `steps` run out it asks `improvise`, then ends its turn."""
+
+    def __init__(self, host, label):
+        self.host, self.label = host, label
+        self.steps = deque()
+        self.improvise = lambda: None
+        self.screen = None
+
+    @property
+    def requests(self):
+        return self.host.real.transcript.of(self.label)
+
+    @property
+    def turns(self):
+        return self.host.real.transcript.turns(self.label)
+
+    @property
+    def prompt(self):
+        return prompt_for(self.label)
+
+    def open(self, folder, name):
+        """Start the terminal UI in `folder`, under a name, on a first prompt."""
+        host = self.host
+        command = [host.name, self.prompt, *ARGUMENTS[host.name], *host.load.get("args", ())]
+        answers = host.recipe["terminal"].get("answers", {}) | host.load.get("answers", {})
+        argv = ["env", f"--chdir={folder}", f"TELLWIRE_AGENT={name}", *command]
+        self.screen = Terminal(host.real.sandbox, argv, host.real.env, answers)
+
+    def enter(self, line):
+        self.screen.press(f"{line}\r")
+
+    def play(self, *steps, line=None):
+        """Type a prompt, and wait for the turn that plays these steps."""
+        self.steps.extend(steps)
+        turns = self.turns
+        self.enter(line or self.prompt)
+        self.wait(lambda: self.turns > turns and not self.steps, "end its turn")
+
+    def wait(self, condition, what, seconds=90):
+        assert self.screen.reaches(condition, seconds), (
+            f"{self.label} did not {what}:\n{self.screen.text[-3000:]}"
+        )
+
+    def next_step(self):
+        while self.steps:
+            step = self.steps.popleft()
+            if not callable(step):
+                return step
+            step()
+        return self.improvise() or Say()
+
+
+class SharedHost:
+    """A real host whose model plays the seats with these labels. It trusts `folders`."""
+
+    def __init__(self, box, name, labels, folders=(), version=None):
+        self.name = name
+        self.real = start(box, name, version)
+        self.recipe, self.load = self.real._recipe, self.real._load
+        self.seats = {label: Seat(self, label) for label in labels}
+        self.real._direct({s.label: [s.next_step] * _MOST_STEPS for s in self.seats.values()})
+        _trust(box, name, folders)
+
+    def headless(self, label):
+        """The command line of a headless run."""
+        prompt = prompt_for(label)
+        if self.name == "claude":
+            return ["claude", "-p", prompt, *ARGUMENTS["claude"], *self.load["args"]]
+        values = self.real._values | {"prompt": prompt}
+        extra = self.load.get("headless-args", ())
+        return [self.name, *fill(self.recipe["headless"], values), *extra]
+
+
+def _trust(box, name, folders):
+    if name == "claude":
+        path = box.home / ".claude.json"
+        settings = json.loads(path.read_text())
+        settings["projects"] |= {str(each): {"hasTrustDialogAccepted": True} for each in folders}
+        path.write_text(json.dumps(settings))
+    if name == "codex":
+        with (box.home / ".codex/config.toml").open("a") as config:
+            config.writelines(f'[projects."{each}"]\ntrust_level = "trusted"\n' for each in folders)
