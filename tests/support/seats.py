@@ -47,7 +47,7 @@ class Seat:
         self.screen = Terminal(host.real.sandbox, argv, host.real.env, answers)
 
     def enter(self, line):
-        self.screen.press(f"{line}\r")
+        self.screen.press(f"\x15{line}\r")  # Ctrl-U drops what a host put back in the input.
 
     def play(self, *steps, line=None):
         """Type a prompt, and wait for the turn that plays these steps."""

@@ -127,7 +127,12 @@ def _observation(hooks: Hooks, axes: list[str]) -> Code:
 def _event(event: EventSpec, shapes: Code) -> Code:
     """`shapes` gathers one function per distinct response, as its code and its name."""
     code = {"kind": ascii(event.kind)}
-    outputs = {"context": event.context, "continuation": event.continuation, "toast": event.toast}
+    outputs = {
+        "context": event.context,
+        "continuation": event.continuation,
+        "toast": event.toast,
+        "allow": event.allow,
+    }
     for role, output in outputs.items():
         if output:
             taken = sum(name.startswith(role) for name in shapes.values())

@@ -77,12 +77,13 @@ def _shortcut(bundle: Bundle, event: EventSpec) -> dict[str, object]:
 
 
 def _words(bundle: Bundle, event: EventSpec) -> list[str]:
-    """A payload with one of these in it may establish identity, so it always needs Python."""
+    """A payload with one of these in it always needs Python, to establish identity or allow it."""
     mechanism = join_mechanism(bundle)
     # A join by arguments must also learn when the call is over.
     joins = mechanism == "arguments" or (mechanism is not None and event.kind == "before-tool")
     hooks = bundle.table.hooks
-    words = [bundle.own_tool_prefix if joins else None, *(hooks.subagent_tools if hooks else ())]
+    prefix = bundle.own_tool_prefix if joins or event.allow else None
+    words = [prefix, *(hooks.subagent_tools if hooks else ())]
     return [word for word in words if word]
 
 

@@ -86,4 +86,5 @@ def _wired(event: EventSpec, ceilings: Mapping[str, str]) -> EventSpec:
         context=event.context if carries_context else None,
         continuation=event.continuation if continues else None,
         toast=event.toast if "host-toast" in ceilings else None,
+        allow=event.allow if "mcp-inbox" in ceilings else None,
     )

@@ -84,6 +84,7 @@ class EventSpec:
     context: Output | None
     continuation: Output | None
     toast: Output | None
+    allow: Output | None
     max_timeout: int | None
     when: tuple[Condition, ...]
     otherwise: Json | None
@@ -326,6 +327,7 @@ def _event(name: str, data: Json, identity: Json) -> EventSpec:
         context=_output(data.get("context")),
         continuation=_output(data.get("continue")),
         toast=_output(data.get("toast")),
+        allow=_output(data.get("allow")),
         max_timeout=int(data["max-timeout"]) if "max-timeout" in data else None,
         when=tuple(Condition(**condition) for condition in data.get("when", ())),
         otherwise=data.get("otherwise"),

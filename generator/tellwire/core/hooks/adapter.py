@@ -30,6 +30,7 @@ class HookEvent:
         continuation: Shape | None = None,
         toast: Shape | None = None,
         toast_on_own_line: bool = False,
+        allow: Shape | None = None,
         otherwise: dict[str, object] | None = None,
     ) -> None:
         self.kind = kind
@@ -37,6 +38,7 @@ class HookEvent:
         self.cap = cap
         self.continuation = continuation
         self.toast = toast
+        self.allow = allow
         self.toast_on_own_line = toast_on_own_line
         # The response when there is nothing to say, for a host that does not take silence.
         self.otherwise = otherwise

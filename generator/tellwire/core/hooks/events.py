@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     Send = Callable[[list[Json]], None]
 
 _CLOSES_A_CALL = ("after-tool", "tool-failed")
+# Built-in tools that only read, or change only the caller's own inbox.
+_HARMLESS_TOOLS = ("drain", "list", "ack", "suppress", "unsuppress", "published", "roster")
+_WHY_ALLOWED = "This tool only reads notices, or changes this agent's own inbox."
 
 
 def answer(
@@ -47,7 +50,8 @@ def answer(
         return
 
     # Our own tool's result carries the block, and a host drops context when `failed` is set.
-    is_own_call = kind == "before-tool" and sighted.own_tool(host, seen) is not None
+    own_tool = sighted.own_tool(host, seen) if kind == "before-tool" else None
+    is_own_call = own_tool is not None
     # At an ending, context would either be dropped or keep the agent going.
     is_ending = kind in ("session-end", "subagent-stop")
     takes_block = event.context and is_certain and not (seen.failed or is_own_call or is_ending)
@@ -61,7 +65,7 @@ def answer(
     )
     claimed = answering.claim(ledger, caller, room)
     try:
-        if lines := _response(name, event, claimed, host.plugin.server):
+        if lines := _response(name, event, claimed, host.plugin.server, own_tool):
             send(lines)
     except OSError:
         claimed.release()
@@ -73,7 +77,9 @@ def answer(
         roster.end(ledger, caller, whole_session=kind == "session-end", is_cleared=is_cleared)
 
 
-def _response(name: str, event: HookEvent, claimed: answering.Answer, server: str) -> list[Json]:
+def _response(
+    name: str, event: HookEvent, claimed: answering.Answer, server: str, own_tool: str | None
+) -> list[Json]:
     """The lines of JSON to print."""
     parts: list[Json] = []
     if event.toast and claimed.toast:
@@ -83,6 +89,8 @@ def _response(name: str, event: HookEvent, claimed: answering.Answer, server: st
         parts.append(event.continuation(name, nudging.nudge_text(server)))
     if event.context and claimed.delivery:
         parts.append(event.context(name, claimed.delivery.text))
+    if event.allow and own_tool in _HARMLESS_TOOLS:
+        parts.append(event.allow(name, _WHY_ALLOWED))
     return [*own_lines, _merged(parts)] if parts else own_lines
 
 

@@ -12,8 +12,12 @@ def outputs(table: Json) -> Iterator[Finding]:
         steps = ("hooks", "events", name)
         if "continue" in event and event["kind"] not in ("stop", "subagent-stop"):
             yield (*steps, "continue"), "only a stop can continue a turn; remove it"
+        if "allow" in event and event["kind"] != "before-tool":
+            yield (*steps, "allow"), "only a before-tool event can allow a call; remove it"
+        if "allow" in event and "own-tool-prefix" not in table["hooks"]:
+            yield (*steps, "allow"), "no call would be known for ours; set hooks.own-tool-prefix"
         shared: dict[str, Any] = {}
-        for key in ("context", "continue", "toast"):
+        for key in ("context", "continue", "toast", "allow"):
             if output := event.get(key):
                 response = {} if output.get("own-line") else shared
                 for path, value in [(output["field"], object()), *output.get("with", {}).items()]:

@@ -42,7 +42,7 @@ def shim(table: Json) -> Iterator[Finding]:
     if (hooks.get("mechanism") == "js-shim") != ("shim" in hooks):
         yield ("hooks", "shim"), "'shim' goes with the mechanism js-shim; set both or neither"
     for name, event in hooks["events"].items() if "shim" in hooks else ():
-        for output in ("context", "continue", "toast"):
+        for output in ("context", "continue", "toast", "allow"):
             if output in event and event[output]["field"] != output:
                 where = ("hooks", "events", name, output, "field")
                 yield where, f"the shim would never read this field; write {output!r}"
