@@ -1,13 +1,16 @@
 """Several real hosts in one sandbox, each agent with someone at its keyboard."""
 
 import json
+import sqlite3
 from collections import deque
+from contextlib import closing
 
 from support.real_hosts import start
+
 from tellwire.core.rules.placeholders import fill
 from tellwire.probe.fake_model.model import prompt_for
+from tellwire.probe.fake_model.script import Action, Say
 from tellwire.probe.sandbox.terminal import Terminal
-from tellwire.probe.fake_model.script import Say
 
 _MOST_STEPS = 500
 # Tellwire's own tools are left out: a woken agent must get by without a rule for them.
@@ -18,13 +21,15 @@ ARGUMENTS = {
 
 
 class Seat:
-    """One scripted agent. When its `steps` run out it asks `improvise`, then ends its turn."""
+    """One scripted agent, whose label starts with its name. After `steps` it asks `improvise`."""
 
     def __init__(self, host, label):
         self.host, self.label = host, label
         self.steps = deque()
         self.improvise = lambda: None
         self.screen = None
+        self.name = label.partition("-")[0]
+        self._turns_when_asked = 0
 
     @property
     def requests(self):
@@ -61,13 +66,37 @@ class Seat:
             f"{self.label} did not {what}:\n{self.screen.text[-3000:]}"
         )
 
+    def wait_until_idle(self):
+        self.wait(self._is_idle, "go idle")
+
+    def clear(self):
+        self.enter("/clear")
+
+    def compact(self):
+        """Wait until the host has asked the model for a summary."""
+        requests = self.host.real.transcript.requests
+        before = len(requests)
+        self.enter("/compact")
+        self.wait(lambda: any(self.prompt in r.text for r in requests[before:]), "compact")
+
     def next_step(self):
+        self._turns_when_asked = self.turns
         while self.steps:
             step = self.steps.popleft()
-            if not callable(step):
-                return step
-            step()
+            if isinstance(action := step() if callable(step) else step, Action):
+                return action
         return self.improvise() or Say()
+
+    def _is_idle(self):
+        """Its script is played out, and the ledger has had the end of its turn."""
+        self.host.real.raise_faults()
+        if self.steps or not self.turns or self.turns == self._turns_when_asked:
+            return False
+        path = self.host.real.sandbox.state / "tellwire" / "ledger.sqlite3"
+        with closing(sqlite3.connect(path, timeout=30)) as ledger:
+            query = "SELECT busy FROM agents WHERE name = ? ORDER BY started_ms DESC"
+            mine = ledger.execute(query, [self.name]).fetchone()
+        return not (mine and mine[0])
 
 
 class SharedHost:

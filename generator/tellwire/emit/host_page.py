@@ -33,7 +33,7 @@ class Version:
 def view(project: Project, table: Table) -> dict[str, object]:
     seen = project.observation(table)
     arrivals, caps = (seen.events, seen.caps) if seen else ({}, {})
-    places = {"plugin": project.settings.name, "bundle": "BUNDLE"}
+    places = {**names(project.settings.name, project.settings.server), "bundle": "BUNDLE"}
     hook_paths = table.hooks.identity if table.hooks else {}
     mcp_paths = table.mcp.identity if table.mcp else {}
     return {

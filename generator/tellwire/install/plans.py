@@ -49,7 +49,8 @@ class Plan:
 
 
 def plan_install(project: Project, host: str) -> Plan:
-    target = Target(project.table(host), project.settings.name, project.settings.version)
+    settings = project.settings
+    target = Target(project.table(host), settings.name, settings.version, settings.server)
     _require_installable(project, target)
     files = files_to_install(project.bundle(host))
     before = _look_at_own(target)

@@ -17,6 +17,7 @@ from tellwire.emit.output import render_bundle
 from tellwire.project.bundle import Bundle
 from tellwire.project.settings import Settings
 from tellwire.tables.model import Json, Table
+from tellwire.tables.placeholders import names
 
 # Travels with an installed bundle. It marks the folder as ours, and lists what we may delete.
 RECEIPT = ".tellwire.json"
@@ -32,6 +33,7 @@ class Target:
     table: Table
     plugin: str
     version: str = Settings.version
+    server: str = Settings.server
 
     @property
     def kept(self) -> Path:
@@ -59,9 +61,8 @@ class Target:
         return f"remove it with {' and '.join(commands)}" if commands else "move it away"
 
     def filled(self, template: object) -> Any:
-        return fill(
-            template, {"bundle": str(self.kept), "plugin": self.plugin, "version": self.version}
-        )
+        values = {"bundle": str(self.kept), "version": self.version}
+        return fill(template, values | names(self.plugin, self.server))
 
     def receipt(self, folder: Path) -> Json | None:
         """What `install` left in a folder. None means that the folder is not ours."""

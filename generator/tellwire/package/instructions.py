@@ -9,6 +9,7 @@ from tellwire.core.rules.placeholders import fill
 from tellwire.emit.templating import render
 from tellwire.project.settings import Settings
 from tellwire.tables.model import Table
+from tellwire.tables.placeholders import names
 
 UNKNOWN_URL = "REPOSITORY_URL"
 
@@ -38,16 +39,16 @@ def readme(
         "package/README.md.j2",
         settings=settings,
         placeholder=UNKNOWN_URL if repository.url == UNKNOWN_URL else None,
-        hosts=[
-            _instructions(table, settings.name, folders[table.host], repository) for table in tables
-        ],
+        hosts=[_instructions(table, settings, folders[table.host], repository) for table in tables],
     )
 
 
-def _instructions(table: Table, plugin: str, folder: str, repository: Repository) -> Instructions:
-    url, branch = repository.url, repository.branch
+def _instructions(
+    table: Table, settings: Settings, folder: str, repository: Repository
+) -> Instructions:
+    plugin, url, branch = settings.name, repository.url, repository.branch
     values = {
-        "plugin": plugin,
+        **names(plugin, settings.server),
         "folder": folder,
         "url": url,
         "branch": branch,

@@ -40,8 +40,11 @@ def answer(
     kind = sighted.kind_of(event, seen)
     # A compaction does not say which agent's it is, so it claims and changes nothing.
     is_passive = is_switched_off() or seen.meaning == "compacted"
+    is_ending = kind in ("session-end", "subagent-stop")
     caller, is_certain = seen.caller, True
-    if caller.conversation and not is_passive:
+    # Hosts also end helpers that they never announced, and sessions that were cleared long ago.
+    is_gone = is_ending and not is_passive and not roster.is_present(ledger, caller.conversation)
+    if caller.conversation and not is_passive and not is_gone:
         agent = roster.see(ledger, sighted.sighting(host, kind, seen))
         caller, is_certain = agent.caller, not agent.lookalikes
     if kind and kind in host.handled:
@@ -53,7 +56,6 @@ def answer(
     own_tool = sighted.own_tool(host, seen) if kind == "before-tool" else None
     is_own_call = own_tool is not None
     # At an ending, context would either be dropped or keep the agent going.
-    is_ending = kind in ("session-end", "subagent-stop")
     takes_block = event.context and is_certain and not (seen.failed or is_own_call or is_ending)
     room = answering.Room(
         host.ceilings,

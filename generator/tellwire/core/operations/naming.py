@@ -19,12 +19,12 @@ def settle(ledger: Ledger, agent: RosterEntry, asked: str | None) -> str | None:
     if asked and asked != agent.details.asked_name:
         wanted = agent.details.asked_name = asked
     if wanted and not _rival(ledger, agent, wanted):
-        _give(ledger, agent, wanted)
+        give(ledger, agent, wanted)
         return None
     if agent.name not in agent.held_names:
         name = _unused(ledger, wanted or agent.caller.host or "agent", agent.conversation)
         agent.details.made_up_name = name
-        _give(ledger, agent, name)
+        give(ledger, agent, name)
     return wanted or None
 
 
@@ -46,7 +46,7 @@ def rename(ledger: Ledger, caller: Caller, typed: str) -> dict[str, str]:
                 "rename that one first, or choose another"
             )
         former = agent.name
-        _give(ledger, agent, name)
+        give(ledger, agent, name)
         ledger.agents.save(agent)
         fast_path.disturb(ledger, caller.key)
         ledger.journal.add(ledger.now(), "named", caller=caller.key)
@@ -77,8 +77,8 @@ def _rival(ledger: Ledger, agent: RosterEntry, name: str) -> RosterEntry | None:
     return holder if liveness.is_live(ledger, holder) else None
 
 
-def _give(ledger: Ledger, agent: RosterEntry, name: str) -> None:
-    """A made-up name stays an address of its agent, since others may have learnt it."""
+def give(ledger: Ledger, agent: RosterEntry, name: str) -> None:
+    """Inside a write. A made-up name stays its agent's too, since others may have learnt it."""
     now, details, former = ledger.now(), agent.details, agent.name
     if former and former != name:
         details.former_names = [*details.former_names, former][-_MOST_FORMER_NAMES:]

@@ -12,6 +12,7 @@ from tellwire.core.operations import (
     liveness,
     naming,
     retention,
+    succession,
 )
 from tellwire.core.operations.sightings import Sighting, identify
 from tellwire.core.rules import matching
@@ -76,9 +77,17 @@ def entry(ledger: Ledger, conversation: str | None) -> RosterEntry | None:
         return ledger.agents.get(conversation)
 
 
+def is_present(ledger: Ledger, conversation: str | None) -> bool:
+    agent = entry(ledger, conversation)
+    return agent is not None and agent.ended_ms is None
+
+
 def end(ledger: Ledger, caller: Caller, *, whole_session: bool, is_cleared: bool = False) -> None:
     """Stop waiting for an agent, or for all of its session."""
     with ledger.writing():
+        leaver = ledger.agents.get(caller.conversation)
+        if leaver and leaver.ended_ms is None:
+            succession.hand_down(ledger, leaver)
         departures.end_caller(ledger, caller, whole_session, is_cleared)
         retention.upkeep(ledger)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tellwire.core.model.agents import RosterEntry
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.places import locate
-from tellwire.core.operations import calls, departures, liveness, naming, waiting
+from tellwire.core.operations import calls, naming, succession
 from tellwire.core.store.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -53,11 +53,8 @@ def identify(ledger: Ledger, agent: RosterEntry, sighting: Sighting, is_new: boo
     _fill_lineage(ledger, agent, sighting.is_root or starts)
     if is_new and (elder := ledger.agents.get(agent.parent)):
         home = elder.caller
-    if is_new and sighting.replaces and (predecessor := _predecessor(ledger, sighting)):
-        departures.end_caller(ledger, predecessor.caller, whole_session=True, is_cleared=True)
-        waiting.departed(ledger, predecessor.caller, successor=caller)
-        naming.inherit(ledger, agent, predecessor)
-        home = predecessor.caller
+    if is_new and sighting.replaces:
+        home = succession.take_over(ledger, agent, sighting.process, sighting.shares_process)
     if home and home.project and home.project != caller.project:
         caller.workspace, caller.project = home.workspace, home.project
     if not is_new and caller.project != project_before:
@@ -77,29 +74,6 @@ def _fill_lineage(ledger: Ledger, agent: RosterEntry, parentless_is_root: bool) 
     if agent.parent is None and not caller.is_root:
         agent.parent = caller.root
     caller.session = caller.session or caller.root
-
-
-def _predecessor(ledger: Ledger, sighting: Sighting) -> RosterEntry | None:
-    """The session that was cleared: the one that just ended there, else the last at work."""
-    caller = sighting.caller
-    just_ended = ledger.agents.ended_since(ledger.now() - departures.HANDOVER)
-    roots = [
-        agent
-        for agent in (*just_ended, *ledger.agents.not_ended())
-        if agent.caller.host == caller.host and agent.caller.is_root and agent.held_names
-    ]
-    here = [agent for agent in roots if agent.caller.workspace == caller.workspace]
-    inside = [
-        agent
-        for agent in (here if sighting.shares_process else roots)
-        if sighting.process and agent.details.process == sighting.process
-    ]
-    candidates = inside or [agent for agent in here if agent.ended_ms]
-    return max(
-        candidates,
-        key=lambda agent: (agent.ended_ms or 0, not agent.busy, liveness.last_seen(ledger, agent)),
-        default=None,
-    )
 
 
 def _note_host(ledger: Ledger, agent: RosterEntry, sighting: Sighting) -> None:

@@ -1,0 +1,224 @@
+"""A working day on real hosts: five agents, three work trees, and 200 notices."""
+
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+from support.real_hosts import tellwire
+from support.seats import SharedHost
+
+from tellwire.probe.fake_model.script import HostTool, Say, Shell
+from tellwire.probe.trial.run import eventually
+
+pytestmark = pytest.mark.real_host
+
+# A label stands for one stretch of an agent's history, which a clear or a compaction ends.
+LABELS = {
+    "claude": ["ada", "ada-compacted", "bob", "bob-cleared", "bob-restarted", "nested"],
+    "codex": ["cyd", "cyd-cleared", "dee", "dee-compacted"],
+    "gemini": ["gem"],
+}
+AT_TERMINALS = ("ada", "bob", "cyd", "dee")
+NAMED = (*AT_TERMINALS, "gem")
+NOTICE = re.compile(r"soak-\d+-end")
+POSTER = """
+import json, sys
+from tellwire import notices
+for text, to, actionable in json.loads(sys.argv[1]):
+    notices.post(text, audience=to, actionable=actionable)
+"""
+
+
+class Day:
+    def __init__(self, box):
+        self.box = box
+        self.trees = make_work_trees(box)
+        self.hosts = {
+            name: SharedHost(box, name, labels, self.trees[1:]) for name, labels in LABELS.items()
+        }
+        self.stretches = {k: v for host in self.hosts.values() for k, v in host.seats.items()}
+        self.seats = {name: self.stretches[name] for name in (*NAMED, "nested")}
+        self.owed = {name: set() for name in self.seats}
+        self.posted = []
+        self.acknowledged = set()
+        self.is_over = False
+
+    def post(self, count, *, everyone=NAMED, wake=(), to_all=False):
+        """Background notices to each name and to `*` in turn, then one to wake each of `wake`."""
+        audiences = [[*NAMED, "*"][at % 6] for at in range(0 if to_all else count - len(wake))]
+        batch = []
+        for at, to in enumerate(audiences + (["*"] if to_all else list(wake))):
+            text = f"soak-{len(self.posted)}-end"
+            self.posted.append(text)
+            batch.append((text, to, at >= len(audiences)))
+            for name in everyone if to == "*" else [to]:
+                self.owed[name].add(text)
+            for name in wake if at >= len(audiences) else ():
+                if to in (name, "*"):
+                    self.seats[name].steps.extend(self.reading(name, text))
+        tree = self.trees[len(self.posted) % len(self.trees)]
+        self.box.run(["env", f"--chdir={tree}", sys.executable, "-c", POSTER, json.dumps(batch)])
+
+    def reading(self, name, text):
+        """What a woken agent is told to do."""
+
+        def acknowledge():
+            said = self.seats[name].requests[-1].text
+            self.acknowledged.add(text)
+            return HostTool("ack", {"id": re.search(rf"- (n\d+) .*{text}", said)[1]})
+
+        return [HostTool("drain"), acknowledge]
+
+    def heard(self, name):
+        """Each request repeats the history before it, so a stretch counts by its fullest."""
+        total = Counter()
+        for label, seat in self.stretches.items():
+            most = Counter()
+            for request in seat.requests if label.partition("-")[0] == name else ():
+                most |= Counter(NOTICE.findall(request.text))
+            total += most
+        return total
+
+    def unheard(self, name):
+        seats = [seat for label, seat in self.stretches.items() if label.startswith(name)]
+        said = "".join(seat.requests[-1].text for seat in seats if seat.requests)
+        return self.owed[name] - set(NOTICE.findall(said))
+
+    def settle(self, *names):
+        """Wait until these have had their notices, and those at terminals are idle."""
+        for name in names:
+            if name in AT_TERMINALS:
+                self.seats[name].wait_until_idle()
+            assert eventually(lambda n=name: not self.unheard(n), 60), (name, self.unheard(name))
+
+    def go_on_as(self, name, label):
+        screen, self.seats[name] = self.seats[name].screen, self.stretches[label]
+        self.seats[name].screen = screen
+        return self.seats[name]
+
+    def keep_working(self):
+        """The headless agent makes a tool call whenever there is something for it to read."""
+        eventually(lambda: self.is_over or self.unheard("gem"), 20)
+        return Say() if self.is_over else Shell()
+
+    def live_names(self):
+        return sorted(a["name"] for a in tellwire(self.box, "roster")["agents"] if a["live"])
+
+
+def make_work_trees(box):
+    """The first has a submodule."""
+    library, others = box.root / "library", [box.root / "second", box.root / "third"]
+    git = "git -c user.name=test -c user.email=test@example.com -c protocol.file.allow=always"
+    script = f"""
+        {git} init -q {library} && {git} -C {library} commit -q --allow-empty -m start
+        {git} commit -q --allow-empty -m start
+        for tree in {others[0]} {others[1]}; do {git} worktree add -q "$tree"; done
+        {git} clone -q {library} vendor/lib && {git} submodule -q add {library} vendor/lib
+        {git} submodule -q absorbgitdirs
+    """
+    # git's submodule command is a script that needs more programs than the sandbox has.
+    env = {"PATH": os.environ["PATH"], "HOME": str(box.home)}
+    subprocess.run(["sh", "-ec", script], cwd=box.workspace, env=env, check=True)
+    return [box.workspace, *others]
+
+
+def start_everyone(day):
+    first, second, third = day.trees
+    seats, gemini = day.seats, day.hosts["gemini"]
+    seats["gem"].improvise = day.keep_working
+    argv = ["env", f"--chdir={third}", "TELLWIRE_AGENT=gem", *gemini.headless("gem")]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    run = day.box.start(argv, gemini.real.env, **quiet)
+    for name, tree in (("ada", first), ("bob", second), ("cyd", second)):
+        seats[name].open(tree, name)
+    day.settle("ada", "bob", "cyd")
+
+    # Codex's daemon gives the second terminal the first one's environment.
+    seats["dee"].open(third, "dee")
+    day.settle("dee")
+    given = re.search(r'yours="(cyd-\w+)"', seats["dee"].requests[-1].text)[1]
+    tellwire(day.box, "name", given, "dee")
+    assert eventually(lambda: seats["gem"].requests, 120)
+    assert day.live_names() == sorted(NAMED)
+    return run
+
+
+def clear_and_compact(day):
+    day.post(40)
+    changes = {"ada": "compacted", "bob": "cleared", "cyd": "cleared", "dee": "compacted"}
+    for name, change in changes.items():
+        seat = day.seats[name]
+        seat.compact() if change == "compacted" else seat.clear()
+    for name, change in changes.items():
+        seat = day.go_on_as(name, f"{name}-{change}")
+        if name == "ada":
+            seat.steps.append(Shell("cd vendor/lib"))
+        seat.enter(seat.prompt)
+    day.settle(*NAMED)
+
+
+def run_nested(day):
+    """Ada, now in the submodule, runs a script whose answer an urgent broadcast must not spoil."""
+    answer, others = day.box.workspace / "vendor/lib/answer", ("bob", "cyd", "dee")
+    day.seats["nested"].steps += [
+        lambda: day.post(39, everyone=(*NAMED, "nested")),
+        Shell(),
+        lambda: day.post(1, wake=others, to_all=True),
+        Say("the script's answer"),
+    ]
+    command = shlex.join(day.hosts["claude"].headless("nested"))
+    day.seats["ada"].play(Shell(f"{command} </dev/null >answer"))
+    day.settle(*NAMED)
+    assert answer.read_text() == "the script's answer\n"
+
+
+def kill_and_restart(day):
+    (pid,) = [
+        pid
+        for pid, command in day.box.running().items()
+        if day.stretches["bob"].prompt in command and "nsenter" not in command
+    ]
+    os.kill(pid, signal.SIGKILL)
+    day.seats["bob"].screen.process.wait(30)
+    survivors = [name for name in NAMED if name != "bob"]
+    assert day.live_names() == survivors
+    day.post(40, everyone=survivors, wake=("ada", "cyd", "dee"))
+    day.settle(*survivors)
+    day.go_on_as("bob", "bob-restarted").open(day.trees[1], "bob")
+    day.settle("bob")
+
+
+def test_each_notice_reaches_exactly_its_agents_once(box):
+    day = Day(box)
+    headless_run = start_everyone(day)
+    day.post(40, wake=AT_TERMINALS)
+    day.settle(*NAMED)
+    clear_and_compact(day)
+    run_nested(day)
+    kill_and_restart(day)
+    day.post(40, wake=AT_TERMINALS)
+    day.settle(*NAMED)
+    assert day.live_names() == sorted(NAMED)
+    day.is_over = True
+    assert headless_run.wait(60) == 0
+
+    for host in day.hosts.values():
+        host.real.raise_faults()
+    assert len(day.posted) == 200
+    assert {name: day.heard(name) for name in day.owed} == {
+        name: Counter(texts) for name, texts in day.owed.items()
+    }
+    listed = tellwire(box, "list", "--all")
+    assert listed["pending"] == []
+    acknowledged = {
+        row["template"]
+        for row in listed["settled"]
+        if any(receipt["kind"] == "acknowledgement" for receipt in row["receipts"])
+    }
+    assert acknowledged == day.acknowledged and len(acknowledged) == 12
