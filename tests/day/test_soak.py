@@ -11,8 +11,9 @@ from collections import Counter
 
 import pytest
 from support.real_hosts import tellwire
-from support.seats import SharedHost
+from support.seats import Seat, start_unprivileged
 
+from tellwire.probe.fake_model.model import prompt_for
 from tellwire.probe.fake_model.script import HostTool, Say, Shell
 from tellwire.probe.trial.run import eventually
 
@@ -39,10 +40,10 @@ class Day:
     def __init__(self, box):
         self.box = box
         self.trees = make_work_trees(box)
-        self.hosts = {
-            name: SharedHost(box, name, labels, self.trees[1:]) for name, labels in LABELS.items()
+        self.hosts = {name: start_unprivileged(box, name, self.trees[1:]) for name in LABELS}
+        self.stretches = {
+            label: Seat(self.hosts[name], label) for name in LABELS for label in LABELS[name]
         }
-        self.stretches = {k: v for host in self.hosts.values() for k, v in host.seats.items()}
         self.seats = {name: self.stretches[name] for name in (*NAMED, "nested")}
         self.owed = {name: set() for name in self.seats}
         self.posted = []
@@ -63,7 +64,7 @@ class Day:
                 if to in (name, "*"):
                     self.seats[name].steps.extend(self.reading(name, text))
         tree = self.trees[len(self.posted) % len(self.trees)]
-        self.box.run(["env", f"--chdir={tree}", sys.executable, "-c", POSTER, json.dumps(batch)])
+        self.box.run([sys.executable, "-c", POSTER, json.dumps(batch)], folder=tree)
 
     def reading(self, name, text):
         """What a woken agent is told to do."""
@@ -124,7 +125,9 @@ def make_work_trees(box):
     """
     # git's submodule command is a script that needs more programs than the sandbox has.
     env = {"PATH": os.environ["PATH"], "HOME": str(box.home)}
-    subprocess.run(["sh", "-ec", script], cwd=box.workspace, env=env, check=True)
+    subprocess.run(
+        ["sh", "-ec", script], cwd=box.workspace, env=env, check=True, capture_output=True
+    )
     return [box.workspace, *others]
 
 
@@ -132,15 +135,15 @@ def start_everyone(day):
     first, second, third = day.trees
     seats, gemini = day.seats, day.hosts["gemini"]
     seats["gem"].improvise = day.keep_working
-    argv = ["env", f"--chdir={third}", "TELLWIRE_AGENT=gem", *gemini.headless("gem")]
+    env = gemini.env | {"TELLWIRE_AGENT": "gem"}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    run = day.box.start(argv, gemini.real.env, **quiet)
+    run = day.box.start(gemini.headless_command("gem"), env, folder=third, **quiet)
     for name, tree in (("ada", first), ("bob", second), ("cyd", second)):
-        seats[name].open(tree, name)
+        seats[name].open(tree)
     day.settle("ada", "bob", "cyd")
 
     # Codex's daemon gives the second terminal the first one's environment.
-    seats["dee"].open(third, "dee")
+    seats["dee"].open(third)
     day.settle("dee")
     given = re.search(r'yours="(cyd-\w+)"', seats["dee"].requests[-1].text)[1]
     tellwire(day.box, "name", given, "dee")
@@ -154,12 +157,13 @@ def clear_and_compact(day):
     changes = {"ada": "compacted", "bob": "cleared", "cyd": "cleared", "dee": "compacted"}
     for name, change in changes.items():
         seat = day.seats[name]
-        seat.compact() if change == "compacted" else seat.clear()
+        if change == "compacted":
+            seat.host.compact(seat.screen, seat.label)
+        else:
+            seat.host.clear(seat.screen)
     for name, change in changes.items():
-        seat = day.go_on_as(name, f"{name}-{change}")
-        if name == "ada":
-            seat.steps.append(Shell("cd vendor/lib"))
-        seat.enter(seat.prompt)
+        steps = [Shell("cd vendor/lib")] if name == "ada" else []
+        day.go_on_as(name, f"{name}-{change}").play(*steps)
     day.settle(*NAMED)
 
 
@@ -172,7 +176,7 @@ def run_nested(day):
         lambda: day.post(1, wake=others, to_all=True),
         Say("the script's answer"),
     ]
-    command = shlex.join(day.hosts["claude"].headless("nested"))
+    command = shlex.join(day.hosts["claude"].headless_command("nested"))
     day.seats["ada"].play(Shell(f"{command} </dev/null >answer"))
     day.settle(*NAMED)
     assert answer.read_text() == "the script's answer\n"
@@ -182,7 +186,7 @@ def kill_and_restart(day):
     (pid,) = [
         pid
         for pid, command in day.box.running().items()
-        if day.stretches["bob"].prompt in command and "nsenter" not in command
+        if prompt_for("bob") in command and "nsenter" not in command
     ]
     os.kill(pid, signal.SIGKILL)
     day.seats["bob"].screen.process.wait(30)
@@ -190,7 +194,7 @@ def kill_and_restart(day):
     assert day.live_names() == survivors
     day.post(40, everyone=survivors, wake=("ada", "cyd", "dee"))
     day.settle(*survivors)
-    day.go_on_as("bob", "bob-restarted").open(day.trees[1], "bob")
+    day.go_on_as("bob", "bob-restarted").open(day.trees[1])
     day.settle("bob")
 
 
@@ -209,7 +213,7 @@ def test_each_notice_reaches_exactly_its_agents_once(box):
     assert headless_run.wait(60) == 0
 
     for host in day.hosts.values():
-        host.real.raise_faults()
+        host.raise_faults()
     assert len(day.posted) == 200
     assert {name: day.heard(name) for name in day.owed} == {
         name: Counter(texts) for name, texts in day.owed.items()
