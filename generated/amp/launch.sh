@@ -106,6 +106,8 @@ case $1 in
     exec cat >/dev/null ;;
   serve)
     shift
+    # The host may replace the bundle's folder while the server runs, and so leave it in none.
+    [ "$bundle" -ef . ] && bundle=$PWD && cd /
     on_any become "$bundle/server.py" "$@"
     echo "$missing" >&2
     exit 1 ;;

@@ -63,6 +63,16 @@ def toast(event: str, message: str) -> dict[str, object]:
     return {"systemMessage": message}
 
 
+def allow(event: str, message: str) -> dict[str, object]:
+    return {
+        "hookSpecificOutput": {
+            "hookEventName": event,
+            "permissionDecision": "allow",
+            "permissionDecisionReason": message,
+        }
+    }
+
+
 def continuation(event: str, message: str) -> dict[str, object]:
     return {"decision": "block", "reason": message}
 
@@ -75,7 +85,7 @@ EVENTS = {
         kind="prompt", context=context, cap=Cap(10000, "utf-16"), toast=toast
     ),
     "PreToolUse": HookEvent(
-        kind="before-tool", context=context, cap=Cap(10000, "utf-16"), toast=toast
+        kind="before-tool", context=context, cap=Cap(10000, "utf-16"), toast=toast, allow=allow
     ),
     "PostToolUse": HookEvent(
         kind="after-tool", context=context, cap=Cap(10000, "utf-16"), toast=toast
@@ -102,7 +112,7 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="mcp__plugin_tellwire_notices__",
     joins_calls=True,
-    shell_variable="CLAUDECODE",
+    shell_variable="CLAUDE_CODE_SESSION_ID",
     headless=Headless(unless={"CLAUDE_CODE_ENTRYPOINT": "cli"}),
     wake=WakeMethod(status=75),
 )

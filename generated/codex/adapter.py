@@ -9,8 +9,10 @@ from tellwire.bundle import (
     Adapter,
     Caller,
     Cap,
+    Headless,
     HookEvent,
     HookInput,
+    Meaning,
     Plugin,
     WakeMethod,
     run_hook,
@@ -36,7 +38,16 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         call_id=text(payload, "tool_use_id"),
         prompt=str(value(payload, "prompt") or ""),
         continued=bool(value(payload, "stop_hook_active")),
+        meaning=meaning(event, payload),
     )
+
+
+def meaning(event: str, payload: dict[str, object]) -> Meaning | None:
+    if event == "SessionStart" and value(payload, "source") == "compact":
+        return "compacted"
+    if event == "SessionStart" and value(payload, "source") == "clear":
+        return "cleared"
+    return None
 
 
 def context(event: str, message: str) -> dict[str, object]:
@@ -82,6 +93,9 @@ HOST = Adapter(
     events=EVENTS,
     observe=observe,
     own_tool_prefix="mcp__notices__",
+    shares_process=True,
+    shell_variable="CODEX_THREAD_ID",
+    headless=Headless(arguments=("exec", "e")),
     wake=WakeMethod(
         command=("codex", "queue", "--thread", "{conversation}", "--message", "{text}")
     ),

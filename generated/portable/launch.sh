@@ -34,6 +34,8 @@ missing='The plugin tellwire needs Tellwire, which is missing or too old, so no 
 case $1 in
   serve)
     shift
+    # The host may replace the bundle's folder while the server runs, and so leave it in none.
+    [ "$bundle" -ef . ] && bundle=$PWD && cd /
     on_any become "$bundle/server.py" "$@"
     echo "$missing" >&2
     exit 1 ;;
