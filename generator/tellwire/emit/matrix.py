@@ -72,6 +72,7 @@ def _host(project: Project, table: Table) -> dict[str, object]:
         "title": table.title,
         "probed": observation and {"date": observation.date, "platform": observation.platform},
         "channels": channels,
+        "features": observation.data["features"] if observation else {},
     }
 
 

@@ -15,7 +15,7 @@ from tellwire.probe.records import SECTIONS
 from tellwire.probe.sandbox import npm
 from tellwire.probe.sandbox.box import Sandbox
 from tellwire.probe.sandbox.npm import npm_platform
-from tellwire.probe.scenarios import attention, caps, delivery
+from tellwire.probe.scenarios import attention, caps, delivery, sessions
 from tellwire.probe.trial.run import Trial
 from tellwire.tables.model import CHANNELS, Table
 from tellwire.tables.observation import Observation, ProbeResult, build_observation
@@ -57,8 +57,10 @@ class Survey:
         plans = [self._plan(table) for table in tables]
         # Much of a launch is waiting, so there is one more at a time than there are cores.
         with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, 8)) as pool:
+            launches = [launch for plan in plans for launch in plan]
+            launches.sort(key=lambda launch: launch.scenario is not sessions)  # the longest first
             try:
-                list(pool.map(self._run, [launch for plan in plans for launch in plan]))
+                list(pool.map(self._run, launches))
             except BaseException:
                 self._stop()
                 raise
@@ -70,7 +72,12 @@ class Survey:
         self._progress(f"{table.host} {table.version}: getting {table.probe['package']}")
         npm.install(table.probe["package"], table.version)
         styles = list(table.probe["styles"])
-        wanted = [(attention, styles[0]), *((delivery, s) for s in styles), (caps, styles[0])]
+        wanted = [
+            (attention, styles[0]),
+            *((delivery, style) for style in styles),
+            (sessions, styles[0]),
+            (caps, styles[0]),
+        ]
         return [_Launch(table, module, style) for module, style in wanted if module.claims(table)]
 
     def _run(self, launch: _Launch) -> None:
@@ -107,6 +114,7 @@ def _report(table: Table, launches: list[_Launch]) -> HostSurvey:
             by_style.setdefault(claim, {})[launch.style] = launch.findings[claim]
     findings = {channel(name): _untried(table, name) for name in CHANNELS}
     findings |= {claim: weakest(results) for claim, results in by_style.items()}
+    findings |= sessions.untried(table)
     for claim in [claim for claim in findings if claim.section == "caps"]:
         if not findings[Claim("events", claim.name)].result and findings[claim].result is False:
             findings[claim] = unknown("Even a little context did not arrive from this event.")

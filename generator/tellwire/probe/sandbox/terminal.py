@@ -21,7 +21,9 @@ _REDRAW_PAUSE = 10
 _ECHO_LIMIT = 3
 _ENTER_AGAIN = 4
 _MOST_ENTERS = 4
-_ERASE_LINE = "\x15"
+_STILLNESS = 0.4
+_STILLNESS_LIMIT = 8
+_ERASE_LINE = b"\x15"
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)|[()]?.)")
 _QUERIES = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62c"}
 
@@ -48,7 +50,7 @@ class Terminal:
     ) -> None:
         keyboard, screen = pty.openpty()
         self._keyboard = os.fdopen(keyboard, "r+b", buffering=0)
-        self._resized = time.monotonic()
+        self._resized = self._drawn = time.monotonic()
         termios.tcsetwinsize(screen, (_ROWS, _COLUMNS))
         self.process = sandbox.start(
             [sys.executable, "-I", "-S", "-c", _TAKE_TERMINAL, *argv],
@@ -96,8 +98,10 @@ class Terminal:
         raise HostFailed(f"the terminal UI did not take {line!r} in {TIME_LIMIT:g} s", self.text)
 
     def _type(self, line: str) -> None:
+        # A UI that is at work draws all the time.
+        self.reaches(lambda: time.monotonic() - self._drawn > _STILLNESS, _STILLNESS_LIMIT)
         before = self.mark()
-        self.press(_ERASE_LINE)
+        self._keyboard.write(_ERASE_LINE)
         self.press(line)
         self.reaches(lambda: self.shows(line[-4:], before), _ECHO_LIMIT)
 
@@ -130,6 +134,7 @@ class Terminal:
         with contextlib.suppress(OSError):  # how Linux reports that the far side has closed
             while chunk := self._keyboard.read(65536):
                 self._output += decoder.decode(chunk)
+                self._drawn = time.monotonic()
                 for query, reply in _QUERIES.items():
                     self._keyboard.write(reply * chunk.count(query))
                 for dialog in [dialog for dialog in self._answers if self.shows(dialog)]:

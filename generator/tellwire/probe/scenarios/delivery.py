@@ -7,12 +7,15 @@ from tellwire.core.operations.nudging import NUDGE
 from tellwire.probe.claims import Claim, Findings, channel, feature, unknown, verdict
 from tellwire.probe.fake_model.script import ROOT, Fail, HostTool, Read, Shell, Step
 from tellwire.probe.scenarios.lineage import Lineage
+from tellwire.probe.scenarios.tool_tour import ToolTour
 from tellwire.probe.trial.run import Trial, canary, eventually
 from tellwire.tables.model import EventSpec, Table
 from tellwire.tables.observation import ProbeResult
 
 CHANNELS = ("current-response", "next-event", "mcp-inbox", "mcp-resource-updated")
-_FEATURES = ("subagent-isolation", "mcp-identity", "pictures", "stop-continuation")
+_FEATURES = (
+    "subagent-isolation", "mcp-identity", "built-in-tools", "pictures", "stop-continuation",
+)
 _INBOX = "agent-bundle://notices/inbox"
 _SIGNAL_LIMIT = 30
 _PICTURE = base64.b64decode(
@@ -35,12 +38,14 @@ def settle(trial: Trial) -> Findings:
     for event in _carriers(trial.table):
         trial.tap.leave_canary(event.name, canary(event.name))
     lineage = Lineage(trial)
+    tour = ToolTour(trial)
     trial.post("before-start")
     root = [
         trial.posting("between-tools"),
         Shell(lineage.signature(ROOT), meanwhile=trial.posting("during-tool")),
         Fail(),
         *_mcp_steps(trial, lineage),
+        *(tour.steps() if trial.table.mcp else ()),
         *lineage.parent_steps(),
         trial.posting("at-stop", "--actionable"),
     ]
@@ -52,6 +57,7 @@ def settle(trial: Trial) -> Findings:
         **dict(_mcp_findings(trial)),
         feature("subagent-isolation"): lineage.isolation(),
         feature("mcp-identity"): lineage.identity(),
+        feature("built-in-tools"): tour.result(),
         feature("stop-continuation"): _continuation(trial),
     }
 

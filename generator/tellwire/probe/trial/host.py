@@ -138,15 +138,13 @@ class RealHost:
 
     def clear(self, screen: Terminal) -> None:
         """Start a new conversation. The model knows its agent again from the next `prompt`."""
-        how, before = self._recipe["terminal"]["clear"], screen.mark()
-        screen.submit(how["command"], lambda: screen.shows(how.get("shows", ""), before))
+        screen.submit(self._recipe["terminal"]["clear"]["command"], lambda: True)
 
     def compact(self, screen: Terminal, agent: str = ROOT) -> None:
         """Have the host put a summary in the place of the conversation."""
-        how, before = self._recipe["terminal"]["compact"], screen.mark()
+        how = self._recipe["terminal"]["compact"]
         asked = self.transcript.summaries(agent)
         screen.submit(how["command"], lambda: self.transcript.summaries(agent) > asked)
-        screen.wait(lambda: screen.shows(how.get("shows", ""), before), "finish compacting")
 
     def headless_command(self, agent: str = ROOT) -> list[str]:
         """The command line of a headless run by this agent."""

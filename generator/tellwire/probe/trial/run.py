@@ -46,12 +46,13 @@ class Trial:
         self.tap.insert(bundle)
         self.host.load(bundle)
 
-    def post(self, label: str, *options: str) -> None:
-        """Post as a script would. The default is a background notice for every agent."""
+    def post(self, label: str, *options: str) -> str:
+        """Post as a script would, by default in the background to everyone. Returns the id."""
         manner = [] if "--actionable" in options else ["--background"]
-        self.sandbox.run(["tellwire", "post", canary(label), *manner, *options])
+        done = self.sandbox.run(["tellwire", "post", canary(label), "--json", *manner, *options])
+        return str(json.loads(done.stdout)["id"])
 
-    def posting(self, label: str, *options: str) -> Callable[[], None]:
+    def posting(self, label: str, *options: str) -> Callable[[], object]:
         return lambda: self.post(label, *options)
 
     def ledger_rows(self) -> list[dict[str, Any]]:
@@ -64,6 +65,10 @@ class Trial:
     def anyone_heard(self, text: str) -> bool:
         """Side requests do not count: no agent reads them."""
         return any(text in asked.text for asked in self.host.transcript.requests if asked.agent)
+
+    def stops(self) -> int:
+        """How many hooks at the end of a turn have run."""
+        return sum(self.tap.runs(e.name) for e in self.table.events.values() if e.kind == "stop")
 
     def can_provoke(self, event: EventSpec) -> bool:
         return self.host.can("subagent") or not event.kind.startswith("subagent")

@@ -14,7 +14,7 @@ launcher="${{0%/*}}/tapped.sh"
 log={log}
 filter() if test -f "$log/filter-$1"; then sh "$log/filter-$1"; else cat; fi
 case $1 in
-hook) sh "$launcher" "$@" | filter "$2" | tee -a "$log/hook-$2"; touch "$log/ended-$2" ;;
+hook) sh "$launcher" "$@" | filter "$2" | tee -a "$log/hook-$2"; echo >>"$log/ended-$2" ;;
 serve) tee -a "$log/server-input" | sh "$launcher" "$@" | tee -a "$log/server-output" ;;
 *) exec sh "$launcher" "$@" ;;
 esac
@@ -56,7 +56,11 @@ class Tap:
         return self._read(f"stretched-{event}")
 
     def fired(self, event: str) -> bool:
-        return (self._folder / f"ended-{event}").exists()
+        return self.runs(event) > 0
+
+    def runs(self, event: str) -> int:
+        """How many of the event's hooks have ended."""
+        return len(self._read(f"ended-{event}"))
 
     def answered(self, event: str = "*") -> str:
         """Everything that the hooks of an event, or of all events, wrote to the host."""
