@@ -1,6 +1,14 @@
 import pytest
 
+from tellwire.probe.sandbox import terminal
 from tellwire.probe.sandbox.box import Sandbox
+
+
+@pytest.fixture
+def quick_typist(monkeypatch):
+    """The toy host reads whole lines, so keys need no pause between them."""
+    monkeypatch.setattr(terminal, "_KEY_PAUSE", 0)
+    monkeypatch.setattr(terminal, "_STILLNESS", 0)
 
 
 @pytest.fixture

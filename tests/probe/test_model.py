@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tellwire.probe.fake_model.model import Model, prompt_for
+from tellwire.probe.fake_model.model import SUMMARY, Model, prompt_for
 from tellwire.probe.fake_model.script import Fail, HostTool, Read, Say, Shell
 from tellwire.probe.fake_model.style import Style
 from tellwire.probe.fake_model.wires import anthropic_messages, openai_responses
@@ -15,9 +15,12 @@ CALLS = {
 
 def model_for(script, tmp_path, wire=anthropic_messages):
     style = Style(CALLS, {"plugin": "my-plugin"})
-    return Model(
-        script, wire, style, {"side-requests": ["[SUGGEST]"], "not-ready": ["no tool"]}, tmp_path
-    )
+    recipe = {
+        "side-requests": ["[SUGGEST]"],
+        "not-ready": ["no tool"],
+        "terminal": {"compact": {"requests": ["Sum it up."]}},
+    }
+    return Model(script, wire, style, recipe, tmp_path)
 
 
 def request(*texts, tools=("sh",)):
@@ -54,6 +57,17 @@ def test_side_requests_play_nothing_and_a_fork_is_not_its_parent(tmp_path):
     assert played(model, request(root)) == {"line": "root's"}
     assert [asked.agent for asked in model.transcript.requests] == [None, None, None, "a", "root"]
     assert [model.transcript.count("canary", agent) for agent in ("a", "root")] == [1, 0]
+
+
+def test_a_summary_keeps_who_the_agent_is_and_nothing_that_it_was_told(tmp_path):
+    model = model_for({"carol": [Shell("next")]}, tmp_path)
+
+    summary = played(model, request(prompt_for("carol"), "canary", "Sum it up."))
+
+    assert SUMMARY in summary
+    assert played(model, request(summary)) == {"line": "next"}
+    assert model.transcript.summaries("carol") == 1
+    assert model.transcript.count("canary", "carol") == 0
 
 
 def test_an_mcp_call_is_made_again_while_the_server_is_not_ready(tmp_path):

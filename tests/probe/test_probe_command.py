@@ -31,6 +31,7 @@ def claims_that_are(result):
     }
 
 
+@pytest.mark.usefixtures("quick_typist")
 def test_everything_that_works_is_true_and_the_record_is_portable(project_folder, tmp_path):
     install_toy("1.0.0")
     pin_only(project_folder, toy_table(caps=True, mcp=True, ui=True))
@@ -42,6 +43,40 @@ def test_everything_that_works_is_true_and_the_record_is_portable(project_folder
     # The toy has no toast declared, and is the one host here that subscribes.
     assert {"channels.host-toast", "channels.mcp-resource-updated"} < claims_that_are(True)
     assert not re.search(r"/|tellwire-|[0-9a-f]{8}", RECORD.read_text())
+
+
+@pytest.mark.usefixtures("quick_typist")
+def test_each_fault_of_a_long_session_makes_its_own_claim_false(project_folder):
+    install_toy("1.0.0", "garbles-roster", "garbles-drain", "compacts-context")
+    table = toy_table(mcp=True, ui=True)
+    del table["hooks"]["wake"], table["hooks"]["events"]["AfterTool"]["toast"]
+    del table["probe"]["terminal"]["clear"]
+    pin_only(project_folder, table)
+
+    assert run(["probe", "--allow-network"]) == run(["generate"]) == 0
+
+    features = json.loads(Path("generated/docs/matrix.json").read_text())["hosts"]["toy"][
+        "features"
+    ]
+    assert features["built-in-tools"]["reason"].endswith(": roster, drain.")
+    assert features["survives-compaction"]["result"] is False
+    assert features["two-terminals"]["result"] is True
+    assert features["survives-clear"] == {
+        "result": None,
+        "reason": "The table does not say how a session is cleared.",
+    }
+
+
+def test_terminals_that_share_an_id_do_not_keep_their_identities(project_folder):
+    install_toy("1.0.0", "one-id")
+    table = toy_table()
+    del table["hooks"]["wake"], table["hooks"]["events"]["AfterTool"]["toast"]
+    table["probe"]["terminal"] = {"args": ["--ui", "{prompt}"]}
+    pin_only(project_folder, table)
+
+    assert run(["probe", "--allow-network"]) == 0
+
+    assert "features.two-terminals" in claims_that_are(False)
 
 
 def test_check_fails_on_a_changed_result_and_writes_nothing(project_folder, capsys):
@@ -69,7 +104,7 @@ def test_a_host_that_does_not_start_is_unknown_never_false(project_folder, capsy
     assert run(["probe", "--allow-network"]) == 1
 
     assert claims_that_are(True) == claims_that_are(False) == set()
-    assert len(claims_that_are(None)) == 15
+    assert len(claims_that_are(None)) == 19
     assert "toy: cannot start" in capsys.readouterr().err
 
 

@@ -49,12 +49,17 @@ def test_each_fault_in_a_table_makes_just_its_own_claim_false(host, wrong_event,
     pinned = project.table(host)
     data = copy.deepcopy(dict(pinned.data))
     data["probe"]["styles"] = {"direct": data["probe"]["styles"]["direct"]}
+    del data["probe"]["terminal"]  # no fault here shows in the terminal UI, and it is slow
     for spoil in (wrong_field, wrong_event, cap_one_too_high, wrong_cap_unit):
         spoil(data["hooks"]["events"])
 
     (report,) = Survey(print)([parse_table(data)])
 
-    changed = differences(project.observation(pinned), report.observation)
+    changed = [
+        change
+        for change in differences(project.observation(pinned), report.observation)
+        if "how to start the terminal UI" not in change.new.reason
+    ]
     assert {str(change.claim): change.new.result for change in changed} == {
         "context on PreToolUse": False,
         "cap on PreToolUse": None,

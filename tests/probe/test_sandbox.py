@@ -84,6 +84,19 @@ def test_killing_the_prober_ends_what_it_started(tmp_path):
     assert eventually(lambda: has_ended(daemon), 30)
 
 
+def test_closing_ends_where_nothing_reaps_orphans():
+    # PR_SET_CHILD_SUBREAPER makes the prober stand for a process 1 that never waits.
+    prober = (
+        "import ctypes, os; ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)\n"
+        "from tellwire.probe.sandbox import box, namespace; namespace._EXIT_LIMIT = 0.2\n"
+        "with box.Sandbox() as sandbox:\n"
+        "    started = sandbox.start(['sh', '-c', 'echo; exec sleep 600'], stdout=-1, stderr=-1)\n"
+        "    started.stdout.readline(); started.kill(); started.wait()\n"
+        "print(len(sandbox.running()))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", prober], timeout=60) == b"0\n"
+
+
 def test_a_process_older_than_the_prober_is_never_taken_for_its_own(tmp_path):
     prober = (
         "from tellwire.probe.sandbox.processes import with_home; from pathlib import Path\n"
@@ -123,6 +136,14 @@ def test_a_terminal_answers_dialogs_and_reads_past_escape_sequences(box):
     screen = Terminal(box, ["sh", "-c", program], {}, {"Go on?": "yes\r"})
     assert screen.reaches(lambda: screen.shows("got yes"))
     assert not screen.shows("got no")
+
+
+def test_a_line_is_entered_again_until_the_program_takes_it(box, quick_typist, monkeypatch):
+    monkeypatch.setattr("tellwire.probe.sandbox.terminal._ENTER_AGAIN", 0.05)
+    program = 'read lost; until read x && [ "$x" ]; do :; done; echo got $x; sleep 600'
+    screen = Terminal(box, ["sh", "-c", program], {}, {})
+    screen.submit("hello", lambda: screen.shows("got hello"))
+    assert screen.shows("got hello")
 
 
 def test_waiting_on_a_terminal_whose_program_has_exited_fails(box):

@@ -1,11 +1,12 @@
 """A made-up host, small enough to break on purpose. It is installed as `toy`.
 
-Arguments: `--ui` to stay open and idle after the first turn, a prompt, and a bundle. The file
+Arguments: `--ui` to take typed lines after the first turn, a prompt, and a bundle. The file
 `quirks` beside it says how this version differs from a host on which everything works.
 """
 
 import json
 import os
+import select
 import subprocess
 import sys
 import time
@@ -18,6 +19,7 @@ PROMPT, BUNDLE = sys.argv[-2], Path(sys.argv[-1])
 HOOKS = json.loads((BUNDLE / "hooks.json").read_text())["hooks"]
 os.environ["TOY_ROOT"] = str(BUNDLE)
 messages, waiters = [], []
+session = {"id": "the-root" if "one-id" in QUIRKS else f"root-{os.getpid()}"}
 
 
 def say(*blocks):
@@ -30,7 +32,7 @@ def text(words):
 
 def fire(event, **fields):
     """Run an event's hook, start its waiter if it has one, and return the hook's response."""
-    payload = json.dumps({"id": "the-root", "cwd": os.getcwd(), **fields})
+    payload = json.dumps({**session, "cwd": os.getcwd(), **fields})
     hook, *others = HOOKS[event]
     for waiter in others if "--ui" in sys.argv else ():
         pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -54,16 +56,15 @@ class Server:
         self.ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=about)
         self.send(method="notifications/initialized")
         self.ask("tools/list")
-        self.ask(
-            "resources/subscribe", uri="agent-bundle://notices/inbox", _meta={"id": "the-root"}
-        )
+        self.ask("resources/subscribe", uri="agent-bundle://notices/inbox", _meta=session)
 
     def send(self, **message):
         print(json.dumps({"jsonrpc": "2.0", **message}), file=self.process.stdin)
 
     def ask(self, method, **params):
         self.send(id=time.monotonic_ns(), method=method, params=params)
-        return next(m for m in map(json.loads, self.process.stdout) if "id" in m).get("result")
+        answer = next(m for m in map(json.loads, self.process.stdout) if "id" in m)
+        return answer.get("result") or {"content": [text(json.dumps(answer))]}
 
 
 def ask_model():
@@ -76,14 +77,31 @@ def take_turn():
     while (block := ask_model())["type"] == "tool_use":
         if block["name"] == "shell":
             subprocess.run(block["input"]["command"], shell=True)
-            say({"type": "tool_result", "content": block["id"]})
+            say({"type": "tool_result", "content": block["input"]["command"]})
         else:
             call = {"name": block["name"], "arguments": block["input"]}
-            result = server.ask("tools/call", **call, _meta={"id": "the-root"})
+            result = server.ask("tools/call", **call, _meta=session)
+            if f"garbles-{block['name']}" in QUIRKS:
+                result = {"content": [text("expected record, received array")]}
             say({"type": "tool_result", "content": result["content"]})
         fire("AfterTool", input=block["input"])
     if reason := fire("Stop").get("continue"):
         say(text(reason))
+        take_turn()
+
+
+def obey(line):
+    if line == "/clear":
+        messages.clear()
+        session["id"] += "-cleared"
+        fire("Start", source="clear")
+    elif line == "/compact":
+        if "compacts-context" in QUIRKS:
+            fire("AfterTool")
+        say(text("Sum it up."))
+        messages[:] = [{"role": "user", "content": [ask_model()]}]
+    elif line:
+        say(text(line))
         take_turn()
 
 
@@ -98,8 +116,10 @@ server = Server() if (BUNDLE / "mcp.json").exists() and "--ui" not in sys.argv e
 say(text(PROMPT))
 fire("Start")
 take_turn()
-while waiters:
-    waiter = waiters.pop()
-    if waiter.wait() == 2:
+while "--ui" in sys.argv:
+    if select.select([sys.stdin], [], [], 0.05)[0]:
+        obey(input())
+    for waiter in [waiter for waiter in waiters if waiter.poll() == 2]:
+        waiters.remove(waiter)
         say(text(waiter.stderr.read()))
         take_turn()

@@ -69,7 +69,13 @@ def toy_table(*, caps=False, mcp=False, ui=False):
         }
         table["bundle"]["files"]["mcp.json"] = {"server": "{server}"}
     if ui:
-        table["probe"]["terminal"] = {"args": ["--ui", "{prompt}"]}
+        table["probe"]["terminal"] = {
+            "args": ["--ui", "{prompt}"],
+            "clear": {"command": "/clear"},
+            "compact": {"command": "/compact", "requests": ["Sum it up."]},
+        }
+        cleared = {"field": "source", "equals": "clear", "means": "cleared"}
+        table["hooks"]["events"]["Start"]["when"] = [cleared]
     return json.loads(json.dumps(table))
 
 

@@ -14,7 +14,11 @@ from tellwire.tables.observation import ProbeResult
 
 CHANNELS = ("current-response", "next-event", "mcp-inbox", "mcp-resource-updated")
 _FEATURES = (
-    "subagent-isolation", "mcp-identity", "built-in-tools", "pictures", "stop-continuation",
+    "subagent-isolation",
+    "mcp-identity",
+    "built-in-tools",
+    "pictures",
+    "stop-continuation",
 )
 _INBOX = "agent-bundle://notices/inbox"
 _SIGNAL_LIMIT = 30

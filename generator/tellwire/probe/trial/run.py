@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, get_args
 
+from tellwire.core.mcp.definitions import ToolDefinition, object_schema
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.plugin import EventKind
@@ -21,6 +22,13 @@ from tellwire.tables.model import EventSpec, Table
 
 _SETTINGS = Settings()
 _SERVER_START_LIMIT = 60
+# The tool of canary_plugin.py. Compiling it would load that module here, over the project's own.
+_SIGN = ToolDefinition(
+    name="sign",
+    description="Post a canary.",
+    input_schema=object_schema({"canary": {"type": "string"}}, ["canary"]),
+    annotations={"readOnlyHint": True},
+)
 
 
 def canary(label: str) -> str:
@@ -40,7 +48,7 @@ class Trial:
         )
         self.tap = Tap(sandbox.state / _SETTINGS.name / "extension")
         source = Path(__file__).with_name("canary_plugin.py").read_text(encoding="utf-8")
-        extension = Extension(source, frozenset(get_args(EventKind)))
+        extension = Extension(source, frozenset(get_args(EventKind)), tools=(_SIGN,))
         bundle = sandbox.root / "bundle"
         write(render_bundle(resolve(self.table, _SETTINGS, extension)), bundle)
         self.tap.insert(bundle)
