@@ -3,7 +3,8 @@
     python benchmarks/hooks.py
 
 Each case runs the command that the Claude Code bundle declares, through `sh -c`, on a captured
-payload. Cases take turns, so that a busy machine slows them all alike. Exits 1 on a missed target.
+payload. Cases take turns, so that a busy machine slows them all alike. Where rows are open, one
+of them is a broadcast that the agent has read. Exits 1 on a missed target.
 """
 
 import compileall
@@ -62,6 +63,8 @@ class Case:
             runtime.record("tellwire")
         for number in range(others):
             self.post(f"for another agent {number}", f"other-{number % 100}")
+        if others:
+            notices.post("for everyone")
         self.run(hooks["SessionStart"][0]["hooks"][0]["command"])
 
     def post(self, template: str, conversation: str) -> None:
@@ -106,11 +109,10 @@ def main(folder: Path) -> bool:
     cases = {
         "nothing open, after a tool": Case(folder, 0.35),
         "nothing open, before a tool": Case(folder, 0.35, event="PreToolUse"),
-        "10 open for others": Case(folder, 3, others=10),
-        "10,000 open for others": Case(folder, 3, others=10_000),
+        "10 open for others": Case(folder, 0.4, others=10),
+        "10,000 open for others": Case(folder, 0.4, others=9_999),
         "10 open, delivers one": Case(folder, 3, others=10, delivers=True),
-        "9,999 open, delivers one": Case(folder, 3, others=9_999, delivers=True),
-        "10 open, runtime from PATH": Case(folder, 3, others=10, installed=False),
+        "10,000 open, delivers one": Case(folder, 3, others=9_998, delivers=True),
         "delivers one, runtime from PATH": Case(folder, 3, delivers=True, installed=False),
     }
     unit = take_turns([case.measure for case in cases.values()], ROUNDS)
@@ -123,7 +125,7 @@ def main(folder: Path) -> bool:
         print(f"{name:34}{medians[name] * 1000:6.1f} ms {ratio:5.2f}x  (target {case.target}x)")
     growth = max(
         medians["10,000 open for others"] / medians["10 open for others"],
-        medians["9,999 open, delivers one"] / medians["10 open, delivers one"],
+        medians["10,000 open, delivers one"] / medians["10 open, delivers one"],
     )
     peak = max(case.peak_mb() for case in cases.values())
     print(f"10,000 rows against 10: {growth:.2f}x (target 1.2x)")

@@ -3,11 +3,19 @@ import os
 import pytest
 from support.desk import Desk, make_repository
 
+from tellwire.core.store import processes
+
 
 @pytest.fixture(autouse=True)
 def state_dir(tmp_path_factory, monkeypatch):
     """Keep every test away from the user's own ledger."""
-    for name in ("TELLWIRE_PLUGIN", "TELLWIRE_AGENT", "TELLWIRE_TOKEN", "GITHUB_ACTIONS"):
+    for name in (
+        "TELLWIRE_PLUGIN",
+        "TELLWIRE_AGENT",
+        "TELLWIRE_OFF",
+        "TELLWIRE_TOKEN",
+        "GITHUB_ACTIONS",
+    ):
         monkeypatch.delenv(name, raising=False)
     folder = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("TELLWIRE_STATE_DIR", os.fspath(folder))
@@ -20,7 +28,9 @@ def workspace(tmp_path):
 
 
 @pytest.fixture
-def make_desk(workspace):
+def make_desk(workspace, monkeypatch):
+    # Else whatever started the tests would pass for each agent's host.
+    monkeypatch.setattr(processes, "host", lambda: None)
     made = []
 
     def make(extension=None, **plugin):

@@ -1,229 +1,282 @@
-"""Random histories, played against the core and against a plain reading of its rules."""
+"""Random working days, played against the core and against a plain reading of its rules."""
 
+import itertools
 import random
 import re
-from collections import Counter
-from dataclasses import dataclass, field
 
 import pytest
+from support.desk import make_repository
+from support.reference import Reference, Session
 
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.plugin import Retention
-from tellwire.core.operations import acknowledging, muting
+from tellwire.core.operations import acknowledging, muting, naming
+from tellwire.core.operations.inbox import Channel
+from tellwire.core.operations.nudging import Vigil
+from tellwire.core.store import processes
 
-LEVELS = ["public", "internal", "secret"]
-ROOTS = {"a": "a", "kid": "a", "b": "b", "far": "far"}
-REACHES = {
-    "*": {"a", "kid", "b"},
-    "root=a": {"a", "kid"},
-    "host=acme": set(ROOTS),
-    **{f"conversation:{name}": {name} for name in ROOTS},
+# Each terminal: the name that it asks for, its host's ceiling, and if a daemon runs its hooks.
+SEATS = {
+    "a": ("rev", "secret", False),
+    "b": ("rev", "internal", False),
+    "c": ("ops", "secret", True),
+    "d": ("ops", "secret", False),
+    "far": (None, "secret", False),
 }
 KINDS = [
-    ("warn", "internal", ("*",), None),
-    ("warn", "internal", ("conversation:a",), None),
-    ("error", "secret", ("root=a",), None),
-    ("info", "public", ("conversation:kid", "conversation:far"), None),
-    ("info", "internal", ("host=acme", "conversation:b"), 120),
-    ("error", "public", ("*",), 3600),
-    ("info", "secret", ("conversation:b",), None),
+    (("*",), "warn", "internal", None),
+    (("rev",), "warn", "internal", None),
+    (("rev", "ops"), "info", "internal", None),
+    (("*", "ops"), "error", "internal", None),
+    (("root={a}",), "error", "secret", None),
+    (("conversation:{kid}", "conversation:{far}"), "info", "public", None),
+    (("host=acme", "conversation:{b}"), "info", "internal", 120),
+    (("*",), "error", "public", 3600),
+    (("ops",), "info", "secret", None),
 ]
 
 
-@dataclass
-class Notice:
-    template: str
-    kind: tuple
-    first: int
-    last: int = 0
-    values: Counter = field(default_factory=Counter)
-    owed: set = field(default_factory=set)
-    had: set = field(default_factory=set)
-    state: str = "pending"
-    is_open: bool = True
+class Day:
+    """Each method is one move. It does the same to both sides, and compares what it can."""
 
-    def __post_init__(self):
-        self.severity, self.sensitivity, self.audience, self.ttl = self.kind
+    def __init__(self, desk, folders, monkeypatch):
+        self.desk, self.folders = desk, folders
+        self.rules = Reference()
+        self.seated, self.last_ids = {}, dict.fromkeys([*SEATS, "kid"], "nobody")
+        self.pids, self.running, self.vigils = {}, set(), {}
+        self.numbers = itertools.count(1)
+        self.monkeypatch = monkeypatch
+        monkeypatch.setattr(processes, "is_running", lambda process: process[0] in self.running)
 
-    def reaches(self, name):
-        return any(name in REACHES[entry] for entry in self.audience)
+    def fire(self, seat, kind, folder=None, **seen):
+        terminal = "a" if seat == "kid" else seat
+        name, ceiling, is_shared = SEATS[terminal]
+        self.monkeypatch.setenv("TELLWIRE_AGENT", name or "")
+        self.monkeypatch.setattr(processes, "host", lambda: [self.pids[terminal], "", "", ""])
+        options = {"ceilings": {"next-event": ceiling}, "host": {"shares_process": is_shared}}
+        text = self.desk.context(self.caller(seat, folder), kind, **options, **seen)
+        if kind in ("session-start", "subagent-start", "prompt", "after-tool"):
+            return lambda: self.check_block(seat, ceiling, text)
 
-    def groups(self):
-        return [entry for entry in self.audience if not entry.startswith("conversation:")]
+    def caller(self, seat, folder=None):
+        session = self.seated[seat]
+        directory = self.folders[folder or session.project]
+        return self.desk.caller(session.id, session.root, directory=directory)
 
+    def open(self, seat, predecessor=None, folder=None):
+        id_ = self.last_ids[seat] = f"{seat}-{next(self.numbers)}"
+        root = self.seated["a"].id if seat == "kid" else id_
+        asked, _, is_shared = SEATS.get(seat, (None, None, False))
+        if seat != "kid" and not predecessor:
+            self.pids[seat] = "daemon" if is_shared else id_
+            self.running.add(self.pids[seat])
+        owns = not is_shared and seat != "kid"
+        project = "far" if seat == "far" else "near"
+        session = Session(id_, root, project, self.rules.now, owns, death_shows=not is_shared)
+        self.seated[seat] = session
+        kind = "subagent-start" if seat == "kid" else "session-start"
+        check = self.fire(seat, kind, folder, meaning="cleared" if predecessor else None)
+        self.rules.start(session, asked, predecessor)
+        self.rules.settle()
+        check()
 
-class History:
-    def __init__(self, desk):
-        self.desk = desk
-        self.callers = {name: self.desk.caller(name, root) for name, root in ROOTS.items()}
-        self.callers["far"] = self.desk.caller("far", directory="/nowhere/else")
-        self.now = 0
-        self.notices = {}
-        self.seen = {}
-        self.muted = set()
-        self.heard = {}
+    def close(self, seat, **seen):
+        session = self.seated[seat]
+        self.fire(seat, "subagent-stop" if seat == "kid" else "session-end", continued=True, **seen)
+        self.rules.appear(session)
+        self.rules.end(session, is_cleared=bool(seen))
+        self.vacate(seat)
+
+    def vacate(self, seat):
+        del self.seated[seat]
+        if seat == "a":
+            self.seated.pop("kid", None)
+
+    def start(self, seat, folder):
+        if seat not in self.seated and (seat != "kid" or "a" in self.seated):
+            self.open(seat, folder=folder if seat == "kid" else None)
+
+    def end(self, seat):
+        self.close(seat)
+
+    def clear(self, seat, folder):
+        if seat != "kid":
+            self.wait(1)
+            self.agree()
+            cleared = self.seated[seat]
+            self.close(seat, meaning="cleared")
+            self.open(seat, cleared, None if SEATS[seat][2] else folder)
+
+    def crash(self, seat):
+        if seat != "kid":
+            for session in self.rules.sessions.values():
+                session.crashed |= session.root == self.seated[seat].id
+            self.running.discard(self.pids[seat] if self.pids[seat] != "daemon" else None)
+            self.vacate(seat)
+
+    def use_tool(self, seat, folder):
+        session, ledger = self.seated[seat], self.desk.ledger
+        ceiling = SEATS["a" if seat == "kid" else seat][1]
+        if not self.needs_python(session):
+            session.seen = self.rules.now
+            assert not self.rules.due(session, ceiling)
+            return
+        self.event(seat, "after-tool", folder)
+        if ledger.is_marked_open():
+            assert not self.needs_python(session)
+
+    def needs_python(self, session):
+        """What launch.sh does."""
+        ledger = self.desk.ledger
+        if ledger.flags.time(session.id, "seen"):
+            ledger.flags.set(session.id, "seen", ledger.now())
+            if ledger.flags.time(session.id, "quiet") > ledger.now():
+                return False
+        return ledger.is_marked_open()
+
+    def event(self, seat, kind, folder):
+        session = self.seated[seat]
+        check = self.fire(seat, kind, folder, continued=True)
+        self.rules.appear(session)
+        session.busy = kind != "stop"
+        if kind == "prompt":
+            session.nudges = []
+        if check:
+            check()
+
+    def compact(self, seat):
+        assert self.desk.event(self.caller(seat), "session-start", meaning="compacted") == {}
+
+    def drain(self, seat):
+        text = self.desk.drain(self.caller(seat))
+        self.check_block(seat, "internal", text)
+        if text:
+            self.seated[seat].seen = self.rules.now
+
+    def wake(self, seat, fails):
+        session = self.seated[seat]
+        if seat == "kid":
+            return
+        push = Channel("directed-push", "internal")
+        nudge = self.vigils.setdefault(session, Vigil(self.desk.ledger, session.id, push)).poll()
+        expected = self.rules.wakes_for(session)
+        assert {row.id for row in (nudge.rows if nudge else ())} == {n.id for n in expected}
+        for notice in expected:
+            notice.sealed = True
+            notice.nudged |= set() if fails else {session.id}
+        if nudge and fails:
+            nudge.release()
+        elif nudge:
+            session.nudges.append(self.rules.now)
+        session.busy = not fails if nudge else session.busy
+
+    def rename(self, seat, name):
+        if seat in ("kid", "far"):
+            return
+        if self.rules.rename(self.seated[seat], name):
+            naming.rename(self.desk.ledger, self.caller(seat), name)
+        else:
+            with pytest.raises(NoticeError, match="holds the name"):
+                naming.rename(self.desk.ledger, self.caller(seat), name)
+
+    def toggle_mute(self, seat, template, mute):
+        change = muting.suppress if mute else muting.unsuppress
+        change(self.desk.ledger, self.caller(seat), f"user:ci:{template}", "internal")
+        (self.rules.muted.add if mute else self.rules.muted.discard)((self.seated[seat], template))
+
+    def acknowledge(self, seat, age):
+        session, id_ = self.seated[seat], f"n{max(len(self.rules.notices) - age, 1)}"
+        notice = self.rules.notices.get(id_)
+        has_had = notice and session.id in notice.had
+        may = notice and notice.state not in ("expired", "withdrawn")
+        if may and (
+            has_had or (self.rules.reaches(notice, session) and notice.sensitivity != "secret")
+        ):
+            acknowledging.acknowledge(self.desk.ledger, self.caller(seat), id_, "internal")
+            if not has_had:
+                self.rules.receive(session, [notice], self.rules.hold(session, notice) is not None)
+            notice.state = "acknowledged"
+        else:
+            with pytest.raises(NoticeError):
+                acknowledging.acknowledge(self.desk.ledger, self.caller(seat), id_, "internal")
 
     def post(self, template, kind, value):
-        unread = [
-            id_
-            for id_, n in self.notices.items()
-            if (n.template, n.kind) == (template, kind) and n.is_open and not n.had
-        ]
-        expected = unread[0] if unread else f"n{len(self.notices) + 1}"
-        notice = self.notices.setdefault(expected, Notice(template, kind, self.now))
-        notice.last = self.now
-        notice.values[value] += 1
-        live = {name for name, at in self.seen.items() if self.now - at <= 7200}
-        notice.owed |= {*notice.audience, *(n for g in notice.groups() for n in REACHES[g] & live)}
-        assert expected == self.desk.post(
-            template,
-            {"v": value},
-            to=notice.audience,
-            severity=notice.severity,
-            sensitivity=notice.sensitivity,
-            ttl_ms=notice.ttl and notice.ttl * 1000,
-        )
-
-    def event(self, name, ceiling):
-        if self.now - self.seen.get(name, -60) >= 60:
-            self.seen[name] = self.now
-        text = self.desk.context(self.callers[name], ceilings={"next-event": ceiling})
-        self.check_block(name, ceiling, text)
-
-    def drain(self, name):
-        self.check_block(name, "internal", self.desk.drain(self.callers[name]))
-
-    def end(self, name):
-        kind = "subagent-stop" if name == "kid" else "session-end"
-        self.desk.event(self.callers[name], kind, continued=True)
-        ended = {other for other, root in ROOTS.items() if name in (other, root)}
-        for notice in self.notices.values():
-            notice.owed -= ended
-        self.seen = {other: at for other, at in self.seen.items() if other not in ended}
-        if name != "kid":
-            self.muted = {mute for mute in self.muted if mute[0] not in ended}
-
-    def toggle_mute(self, name, template, mute):
-        change = muting.suppress if mute else muting.unsuppress
-        change(self.desk.ledger, self.callers[name], f"user:ci:{template}", "internal")
-        (self.muted.add if mute else self.muted.discard)((name, template))
-
-    def acknowledge(self, name, number):
-        notice = self.notices.get(f"n{number}")
-        try:
-            acknowledging.acknowledge(
-                self.desk.ledger, self.callers[name], f"n{number}", "internal"
-            )
-        except NoticeError:
-            assert (
-                notice is None
-                or not notice.reaches(name)
-                or notice.state in ("expired", "withdrawn")
-                or (notice.sensitivity == "secret" and name not in notice.had)
-            )
-        else:
-            assert notice.reaches(name) and notice.state not in ("expired", "withdrawn")
-            if name not in notice.had:
-                assert notice.sensitivity != "secret"
-                self.receive(name, [notice], self.hold(name, notice) is not None)
-            notice.state = "acknowledged"
+        entries, severity, sensitivity, ttl = kind
+        audience = tuple(entry.format(**self.last_ids) for entry in entries)
+        options = {"severity": severity, "sensitivity": sensitivity, "ttl_ms": ttl and ttl * 1000}
+        if {*audience} & ({"rev", "ops"} - self.rules.holders.keys()):
+            with pytest.raises(NoticeError, match="no agent named"):
+                self.desk.post(template, to=audience)
+            return
+        expected = self.rules.post(template, audience, severity, sensitivity, ttl, value)
+        assert self.desk.post(template, {"v": value}, to=audience, **options) == expected.id
 
     def withdraw(self, template):
-        gone = [n for n in self.notices.values() if n.template == template and n.is_open]
-        for notice in gone:
-            notice.state, notice.is_open = "withdrawn", False
-        self.heard = {key: memory for key, memory in self.heard.items() if key[1] != template}
-        assert self.desk.withdraw(template) == sum(sum(notice.values.values()) for notice in gone)
+        assert self.desk.withdraw(template) == self.rules.withdraw(template)
 
     def wait(self, seconds):
-        self.now += seconds
+        self.rules.now += seconds
         self.desk.wait(seconds)
 
-    def states_agree_and_rest_on_receipts(self):
-        for n in self.notices.values():
-            lingers = (n.ttl or 600) if n.groups() else 0
-            if n.is_open and self.now - n.last >= ((n.ttl or 86_400) if n.owed else lingers):
-                n.is_open, n.state = False, n.state.replace("pending", "expired")
-        for name, caller in self.callers.items():
-            assert [row["id"] for row in self.desk.pending(caller)] == list(self.visible(name))
+    def check_block(self, seat, ceiling, text):
+        due = self.rules.due(self.seated[seat], ceiling)
+        got = re.findall(r"^- (n\d+) .*\(x(\d+)", text or "", re.MULTILINE)
+        assert got == [(rows[0].id, str(sum(n.count for n in rows))) for rows, _ in due]
+        for rows, is_repeat in due:
+            self.rules.receive(self.seated[seat], rows, is_repeat)
+
+    def agree(self):
+        self.rules.settle()
         rows = self.desk.rows()
         assert {id_: (r["state"], r["open"], r["count"]) for id_, r in rows.items()} == {
-            id_: (n.state, n.is_open, sum(n.values.values())) for id_, n in self.notices.items()
+            id_: (n.state, n.is_open, n.count) for id_, n in self.rules.notices.items()
         }
+        for seat, session in self.seated.items():
+            listed = [row["id"] for row in self.desk.pending(self.caller(seat))]
+            assert listed == [notice.id for notice in self.rules.visible(session)]
         assert self.desk.ledger.is_marked_open() == any(row["open"] for row in rows.values())
         for row in rows.values():
             kinds = {receipt["kind"] for receipt in row["receipts"]}
             needed = {"attempted": "attempt", "acknowledged": "acknowledgement"}.get(row["state"])
             assert needed is None or needed in kinds
 
-    def visible(self, name):
-        return {
-            id_: n
-            for id_, n in self.notices.items()
-            if n.is_open and n.reaches(name) and (name, n.template) not in self.muted
-        }
-
-    def memory(self, name, notice, value):
-        """(the next hold, when it last fired), unless it has been quiet since."""
-        memory = self.heard.get((name, notice.template, notice.severity, value))
-        return memory if memory and notice.first - memory[1] < 900 else None
-
-    def hold(self, name, notice):
-        memories = [self.memory(name, notice, value) for value in notice.values]
-        return min(memories)[0] if all(memories) else None
-
-    def check_block(self, name, ceiling, text):
-        lines = {}
-        for id_, n in self.visible(name).items():
-            if name not in n.had and LEVELS.index(n.sensitivity) <= LEVELS.index(ceiling):
-                is_repeat = self.hold(name, n) is not None
-                lines.setdefault((n.template, n.kind) if is_repeat else id_, []).append((id_, n))
-        due = [
-            ([n for _, n in line], line[0][0], hold is not None)
-            for line in lines.values()
-            if (hold := self.hold(name, line[0][1])) is None or line[0][1].first + hold <= self.now
-        ]
-        due.sort(key=lambda line: ["error", "warn", "info"].index(line[0][0].severity))
-        got = re.findall(r"^- (n\d+) .*\(x(\d+)", text or "", re.MULTILINE)
-        assert got == [
-            (id_, str(sum(sum(n.values.values()) for n in rows))) for rows, id_, _ in due
-        ]
-        for rows, _, is_repeat in due:
-            self.receive(name, rows, is_repeat)
-
-    def receive(self, name, rows, is_repeat):
-        holds = {}
-        for n in rows:
-            n.had.add(name)
-            n.state = n.state.replace("pending", "attempted")
-            n.owed -= {name, *(entry for entry in n.audience if name in REACHES[entry])}
-            for value in n.values if n.severity != "info" else ():
-                memory = self.memory(name, n, value)
-                hold = min(memory[0] * (2 if is_repeat else 1), 900) if memory else 30
-                key = (name, n.template, n.severity, value)
-                self.heard[key] = (holds.setdefault(value, hold), n.last)
-
 
 @pytest.mark.parametrize("seed", range(24))
-def test_a_random_history(make_desk, seed):
+def test_a_random_day(make_desk, workspace, tmp_path_factory, monkeypatch, seed):
     chance = random.Random(seed)
     pick = chance.choice
-    history = History(make_desk(retention=Retention(settled_ms=10**11)))
-    # Few kinds in one history, so that posts meet: they collapse, repeat and are held.
-    kinds, agents = chance.sample(KINDS, 2), sorted(ROOTS)
-    waits = [1, 29, 30, 60, 120] * 3 + [480, 600, 900, 7200, 86_400]
-    moves = [
+    folders = {
+        "near": str(workspace),
+        "submodule": str(make_repository(workspace / "vendor/lib")),
+        "far": str(tmp_path_factory.mktemp("far")),
+    }
+    day = Day(make_desk(retention=Retention(settled_ms=10**11)), folders, monkeypatch)
+    # Few kinds and terminals in one day, so that posts meet: they collapse, repeat and are held.
+    kinds, seats = chance.sample(KINDS, 2), ["a", "kid", *chance.sample([*SEATS][1:], 3)]
+    waits = [1, 29, 30, 60, 120] * 3 + [480, 600, 900, 7200, 7201, 86_400]
+    for_anyone = [
         (8, lambda: ("post", pick("xxy"), pick(kinds), pick([0, 0, 0, 1]))),
-        (8, lambda: ("event", pick(agents), pick([*LEVELS, "secret", "secret"]))),
         (6, lambda: ("wait", pick(waits))),
-        (3, lambda: ("drain", pick(agents))),
-        (1, lambda: ("end", pick(agents))),
-        (1, lambda: ("toggle_mute", pick(agents), pick("xy"), pick([True, False]))),
-        (1, lambda: ("acknowledge", pick(agents), max(len(history.notices) + pick([-1, 0, 1]), 1))),
+        (5, lambda: ("start", pick(seats), pick([*folders]))),
         (1, lambda: ("withdraw", pick("xy"))),
     ]
-    for _, move in chance.choices(moves, [weight for weight, _ in moves], k=200):
+    for_an_agent = [
+        (9, lambda: ("use_tool", pick([*day.seated]), pick([*folders]))),
+        (3, lambda: ("event", pick([*day.seated]), pick(["prompt", "stop"]), pick([*folders]))),
+        (4, lambda: ("wake", pick([*day.seated]), pick([True, False]))),
+        (2, lambda: ("drain", pick([*day.seated]))),
+        (1, lambda: (pick(["end", "crash", "crash"]), pick([*day.seated]))),
+        (1, lambda: ("clear", pick([*day.seated]), pick([*folders]))),
+        (1, lambda: ("compact", pick([*day.seated]))),
+        (1, lambda: ("rename", pick([*day.seated]), pick(["rev", "ops"]))),
+        (1, lambda: ("toggle_mute", pick([*day.seated]), pick("xy"), pick([True, False]))),
+        (1, lambda: ("acknowledge", pick([*day.seated]), pick([-1, 0, 1]))),
+    ]
+    day.agree()
+    for _ in range(200):
+        moves = for_anyone + for_an_agent if day.seated else for_anyone
+        ((_, move),) = chance.choices(moves, [weight for weight, _ in moves])
         name, *arguments = move()
-        print(name, arguments)  # pytest shows the history that led to a failure
-        getattr(history, name)(*arguments)
-        history.states_agree_and_rest_on_receipts()
+        print(name, arguments)  # pytest shows the day that led to a failure
+        getattr(day, name)(*arguments)
+        day.agree()
