@@ -8,6 +8,13 @@ import sys
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if sys.platform == "win32":
+        from tellwire.project.windows import REFUSAL
+
+        print(f"error: {REFUSAL}", file=sys.stderr)
+        # To a host, a hook's 2 means that the tool call is denied.
+        sys.exit(1 if arguments[:1] == ["run-bundle"] else 2)
+
     # Hooks come in this way on every tool call, so it must not pay for typer.
     if arguments[:1] == ["run-bundle"]:
         from tellwire.bundle import start

@@ -1,5 +1,6 @@
 """`doctor`, on a made-up host."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -7,6 +8,14 @@ from contextlib import closing
 
 import pytest
 from support.installing import BY_COMMANDS, BY_COPYING
+from support.projects import EXAMPLE
+
+from tellwire.core.mcp.definitions import BUILT_IN_TOOLS
+from tellwire.core.store import runtime
+from tellwire.emit.output import render_bundle
+from tellwire.emit.writer import write
+from tellwire.install.canary import try_bundle
+from tellwire.project.load import load_project
 
 # Root may write anywhere unless it gives that up.
 OBEYING_MODES = (
@@ -34,7 +43,7 @@ def test_a_sound_install_passes_and_the_canary_leaves_no_trace(machine):
     before = ledger_rows(machine), machine.files()
     checks = machine.doctor()
     assert {name for name, check in checks.items() if check["status"] == "ok"} == {
-        *("runtime", "ledger", "faults", "version", "bundle", "trust", "canary", "server")
+        *("runtime", "ledger", "faults", "version", "bundle", "trust", "canary", "server", "tools")
     }
     assert checks["last-hook"]["detail"] == "no hook has fired yet"
     assert (ledger_rows(machine), machine.files()) == before
@@ -64,11 +73,13 @@ def test_a_stale_bundle_another_version_and_untrusted_hooks(installed):
     installed.write(".acme/version", "1.1.0-rc.1")
     installed.write(".acme/trust", "withheld")
     problems = installed.problems()
-    assert problems.keys() == {"bundle", "version", "trust"}
+    assert problems.keys() == {"bundle", "trust"}
     assert problems["bundle"].startswith("stale")
     assert problems["bundle"].endswith(f".acme/cache/acme-plugin.json {REINSTALL}")
-    assert problems["version"].startswith("1.1.0-rc.1 differs from the pin, 1.0.0")
-    assert "tellwire bump acme 1.1.0-rc.1" in problems["version"]
+    version = installed.doctor(status=1)["version"]
+    assert version["status"] == "note"
+    assert version["detail"].startswith("1.1.0-rc.1 differs from the pin, 1.0.0")
+    assert "tellwire bump acme 1.1.0-rc.1" in version["remedy"]
     assert problems["trust"] == (
         "1 of 1 hooks are untrusted or turned off -> Review the hooks in Acme."
     )
@@ -145,3 +156,43 @@ def test_an_extension_that_no_longer_loads_is_named(machine):
     machine.configure("")
     needed.unlink()
     assert "FileNotFoundError" in machine.problems("--plugin", "lint")["server"]
+
+
+def test_limits_are_notes_and_one_that_the_pin_lacks_makes_the_version_a_problem(installed):
+    file = installed.box.workspace / EXAMPLE
+    limits = [
+        {"text": "{plugin} cannot sing.", "doctor": True},
+        {"text": "Only for the page."},
+        {"text": "No wakes.", "below": "0.9"},
+    ]
+    file.write_text(json.dumps({**json.loads(file.read_text()), "limits": limits}))
+    installed.write(".acme/version", "0.8.0")
+    said = installed.tellwire("doctor", status=1)
+    assert "PROBLEM version    0.8.0 differs from the pin, 1.0.0. No wakes." in said
+    assert "note    limit      tellwire cannot sing." in said and "Only for" not in said
+
+
+def test_causes_outside_the_bundle_are_named(machine):
+    machine.with_acme({**BY_COPYING, "hook-shell": ["bash", "-c"]}).tellwire("install", "acme")
+    noisy = machine.write("noisy", "echo welcome")
+    machine.env = {"BASH_ENV": str(noisy), "TELLWIRE_OFF": "1"}
+    problems = machine.problems()
+    assert problems.keys() == {"shell", "off"}
+    assert problems["shell"].startswith(f"$BASH_ENV ({noisy}) prints 'welcome'")
+
+    launcher = machine.box.home / ".acme/plugins/tellwire/launch.sh"
+    launcher.write_bytes(launcher.read_bytes().replace(b"\n", b"\r\n"))
+    machine.env = {"TELLWIRE_STATE_DIR": "notices"}
+    problems = machine.problems("acme")
+    assert "CRLF" in problems["line-ends"] and "is relative" in problems["state-dir"]
+
+
+@pytest.mark.parametrize("host", ["amp", "claude", "codex", "cursor", "portable"])
+def test_every_built_in_tool_is_called_however_the_caller_is_known(tmp_path, state_dir, host):
+    runtime.record("tellwire")
+    bundle = load_project(tmp_path).bundle(host)
+    write(render_bundle(bundle), tmp_path / host)
+    checks = try_bundle(bundle, tmp_path / host, "")
+    assert {check.status for check in checks} == {"ok"}, checks
+    assert checks[-1].detail == f"all {len(BUILT_IN_TOOLS)} built-in tools answer"
+    assert not any(state_dir.rglob("ledger*")) and not any(state_dir.rglob("agents"))

@@ -1,9 +1,10 @@
 """`install` and `uninstall`, on a made-up host."""
 
 import json
+from pathlib import Path
 
 import pytest
-from support.installing import BY_COMMANDS, BY_COPYING
+from support.installing import ACME, BY_COMMANDS, BY_COPYING
 
 
 def installed_version(folder):
@@ -122,3 +123,26 @@ def test_a_host_that_cannot_be_installed_is_refused(machine, settings, host, mes
     before = machine.files()
     assert message in machine.tellwire("install", host, status=2)
     assert machine.files() == before
+
+
+def test_uninstalling_under_one_settings_folder_leaves_the_other_working(machine):
+    machine.with_acme({**BY_COMMANDS, "settings-folder": "${ACME_HOME:-~/.acme}"})
+    machine.box.add_command("acme", ACME.replace('"$HOME/.acme"', '"${ACME_HOME:-$HOME/.acme}"'))
+    machine.write("work/trust", "given")
+    work = machine.write("work/version", "1.0.0").parent
+    at_work = {"ACME_HOME": str(work)}
+    for machine.env in (at_work, {}):
+        machine.tellwire("install", "acme")
+    machine.tellwire("uninstall", "acme")
+    assert (Path((work / "source").read_text()) / "launch.sh").exists()
+    machine.env = at_work
+    assert machine.doctor()["bundle"]["status"] == "ok"
+    machine.tellwire("uninstall", "acme")
+    assert not list(machine.state.glob("bundles/*"))
+
+
+def test_amp_follows_xdg_config_home(machine):
+    machine.env = {"XDG_CONFIG_HOME": str(machine.box.home / "elsewhere")}
+    machine.tellwire("install", "amp")
+    assert (machine.box.home / "elsewhere/amp/plugins/tellwire/launch.sh").exists()
+    assert not (machine.box.home / ".config").exists()

@@ -84,8 +84,8 @@ def test_install_delivers_and_uninstall_leaves_the_users_own(machine, name):
         accept_hook_review(host)
     assert times_told(machine, host, "the build broke") == 1
     checks = machine.doctor()
-    assert {check["status"] for check in checks.values()} == {"ok"}
-    assert checks.keys() >= {"version", "bundle", "last-hook", "canary", "server"}
+    assert {check["status"] for check in checks.values() if check["name"] != "limit"} == {"ok"}
+    assert checks.keys() >= {"version", "bundle", "last-hook", "canary", "server", "tools"}
 
     machine.tellwire("uninstall", name)
     (machine.box.home / "own-hook-ran").unlink()

@@ -246,3 +246,12 @@ def test_a_shim_host_must_name_the_fields_that_the_shim_reads(tmp_path):
     table["hooks"]["events"]["chat.message"]["context"]["field"] = "output"
     with pytest.raises(InputError, match="the shim would never read this field; write 'context'"):
         parse_table(table)
+
+
+@pytest.mark.parametrize("item", ["0", "{}", '""', '{"a": 1}'])
+def test_megabytes_of_junk_are_refused_before_they_are_parsed(tellwire, tmp_path, item):
+    make_project(tmp_path, example_table())
+    junk = ",".join([item] * (4_800_000 // (len(item) + 1)))
+    (tmp_path / "capabilities/acme-1.0.0.json").write_text(f"[{junk}]")
+    (line,) = tellwire("validate").err.splitlines()
+    assert line.endswith("over the limit of 20,000 values; shorten it")

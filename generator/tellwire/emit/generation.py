@@ -21,10 +21,13 @@ class Generation:
     out: Path
     files: Mapping[str, bytes]
     changes: list[Change]
+    elsewhere: list[Change]
+    """Those of the changes that are outside `out`."""
 
     def write(self, *also: Change) -> None:
-        """Carry out the plan, and any other changes, wholly or not at all."""
-        writer.apply([*also, *self.changes], self.out)
+        """Write the files, and any other changes, wholly or not at all."""
+        # The folder is planned again under its lock, since another run may have written to it.
+        writer.write(self.files, self.out, [*also, *self.elsewhere])
 
     def drift(self) -> list[Change]:
         """What `--check` fails on. A checkout with CRLF line ends has not drifted."""
@@ -37,12 +40,13 @@ def plan_generation(project: Project, out: Path | None = None) -> Generation:
     files = render_project(project)
     folder = out or project.root / "generated"
     changes = writer.plan(files, folder)
+    elsewhere = []
     page = project.root / readme.NAME
     if out is None and page.is_file():
         old = page.read_bytes()
         if (new := readme.refreshed(project, old)) != old:
-            changes.append(Change(page.resolve(), old, new))
-    return Generation(folder, files, changes)
+            elsewhere.append(Change(page.resolve(), old, new))
+    return Generation(folder, files, changes + elsewhere, elsewhere)
 
 
 def describe(change: Change) -> Problem:

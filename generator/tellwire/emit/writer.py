@@ -1,10 +1,12 @@
 """Compare rendered files with a folder, and bring the folder in line. Both use one plan."""
 
+import fcntl
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +15,9 @@ from tellwire.tables.document import read_document
 from tellwire.tables.problems import InputError, Problem
 
 _LITTER = {"__pycache__", ".DS_Store"}
+_STAGING = ".staging-"
+_STAGED = re.compile(r"\d+\.(new|old)")
+_MOST_FILES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -33,10 +38,11 @@ class Change:
         return self.old.replace(b"\r\n", b"\n") == self.new.replace(b"\r\n", b"\n")
 
 
-def write(files: Mapping[str, bytes], out: Path) -> list[Change]:
-    """Make `out` hold these files, wholly or not at all."""
-    changes = plan(files, out)
-    apply(changes, out)
+def write(files: Mapping[str, bytes], out: Path, also: Sequence[Change] = ()) -> list[Change]:
+    """Make `out` hold these files, and make any other changes, wholly or not at all."""
+    with _locked(out):
+        changes = plan(files, out)
+        _carry_out([*also, *changes], out)
     return changes
 
 
@@ -61,18 +67,57 @@ def plan(files: Mapping[str, bytes], out: Path) -> list[Change]:
 
 
 def apply(changes: Sequence[Change], out: Path) -> None:
-    """Write everything aside first, then rename it into place; on any failure, undo."""
+    """Make these changes, wholly or not at all."""
+    if changes:
+        with _locked(out):
+            _carry_out(changes, out)
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    """Make the folder, and keep other runs out. The lock ends with the process, however it ends."""
+    if problems := [*_obstacles(out, manifest.NAME)]:
+        raise InputError(problems)
+    with ExitStack() as held, ExitStack() as undo:
+        while True:
+            _make_folder(out, undo)
+            # A run that failed removes the folder that it made, perhaps while this one waits.
+            with suppress(FileNotFoundError):
+                descriptor = os.open(out, os.O_RDONLY)
+                held.callback(os.close, descriptor)
+                with suppress(OSError):  # Some network file systems cannot lock a folder.
+                    fcntl.flock(descriptor, fcntl.LOCK_EX)
+                if os.path.samestat(os.fstat(descriptor), out.stat()):
+                    break
+        yield
+        undo.pop_all()
+
+
+def _carry_out(changes: Sequence[Change], out: Path) -> None:
     if foreign := [c.path for c in changes if not (c.owned or c.only_line_ends)]:
         message = f"not overwritten, since {manifest.NAME} does not list it; move or delete it"
         raise InputError(Problem(str(path), message) for path in foreign)
-    if not changes:
-        return
+    if changes:
+        _replace(changes, out)
+    for staging in _stagings(out):
+        shutil.rmtree(staging)
+    for change in changes:
+        if change.new is None:
+            _remove_empty_folders(change.path.parent, out)
+
+
+def _replace(changes: Sequence[Change], out: Path) -> None:
+    """Write everything aside first, then rename it into place; on any failure, undo."""
     # If the process is killed midway, the old manifest still lists what is left to delete.
     ordered = sorted(changes, key=lambda change: change.path == out / manifest.NAME)
     with ExitStack() as undo:
-        _make_folder(out, undo)
-        staging = Path(tempfile.mkdtemp(prefix=".staging-", dir=out))
+        staging = Path(tempfile.mkdtemp(prefix=_STAGING, dir=out))
         undo.callback(shutil.rmtree, staging)
+        # And this lists what the killed run may have added, for the next to replace or delete.
+        added = [c.path for c in changes if c.old is None and c.path.is_relative_to(out)]
+        names = {path.relative_to(out).as_posix(): b"" for path in added}
+        names.pop(manifest.NAME, None)
+        (staging / manifest.NAME).write_text(manifest.listing(names), encoding="utf-8")
         for index, change in enumerate(ordered):
             _stage(change, staging / f"{index}.new", staging / f"{index}.old")
         for index, change in enumerate(ordered):
@@ -86,15 +131,21 @@ def apply(changes: Sequence[Change], out: Path) -> None:
             else:
                 os.replace(staging / f"{index}.new", change.path)
         undo.pop_all()
-    shutil.rmtree(staging)
-    for change in changes:
-        if change.new is None:
-            _remove_empty_folders(change.path.parent, out)
+
+
+def _stagings(out: Path) -> Iterator[Path]:
+    """The folders in which runs have written files aside. A killed run leaves its own behind."""
+    for folder in out.glob(_STAGING + "?" * 8):
+        with suppress(OSError):
+            names = set(os.listdir(folder)) - {manifest.NAME}
+            if not folder.is_symlink() and all(map(_STAGED.fullmatch, names)):
+                yield folder
 
 
 def strays(files: Mapping[str, bytes], out: Path) -> list[Change]:
     """Files that the generator neither writes nor lists, and so may not delete."""
     known = {out / name for name in _owned(out, []) | files.keys()}
+    known.update(path for staging in _stagings(out) for path in staging.glob("*"))
     return [
         Change(path, b"", None, owned=False)
         for path in sorted(out.rglob("*"))
@@ -103,10 +154,14 @@ def strays(files: Mapping[str, bytes], out: Path) -> list[Change]:
 
 
 def _owned(out: Path, problems: list[Problem]) -> set[str]:
+    return _listed(out, problems).union(*(_listed(staging, []) for staging in _stagings(out)))
+
+
+def _listed(out: Path, problems: list[Problem]) -> set[str]:
     if not (out / manifest.NAME).exists():
         return set()
     faults: list[Problem] = []
-    if source := read_document(out / manifest.NAME, faults):
+    if source := read_document(out / manifest.NAME, faults, _MOST_FILES):
         faults += source.locate(manifest.faults(source.data))
     problems += faults
     return {manifest.NAME, *source.data["files"]} if source and not faults else set()
@@ -134,8 +189,8 @@ def _stage(change: Change, new: Path, old: Path) -> None:
 def _make_folder(folder: Path, undo: ExitStack) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent, undo)
-        folder.mkdir()
-        undo.callback(folder.rmdir)
+        folder.mkdir(exist_ok=True)
+        undo.callback(_remove_empty_folders, folder, folder.parent)
 
 
 def _remove_empty_folders(folder: Path, out: Path) -> None:

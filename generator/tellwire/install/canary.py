@@ -11,23 +11,40 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tellwire.core.mcp.client import Client
 from tellwire.core.mcp.protocol import CHECK
 from tellwire.core.rules.json_paths import payload_of, value
+from tellwire.core.rules.placeholders import fill
 from tellwire.core.store import faults, paths
 from tellwire.core.store.paths import state_folder
+from tellwire.emit.launcher import join_mechanism
 from tellwire.install import programs
 from tellwire.install.checks import Check, note, ok, problem
 from tellwire.project.bundle import Bundle
 from tellwire.tables.model import EventSpec
 
 _CALLER = "tellwire-doctor"
+_TRIAL = {"template": "a trial by tellwire doctor"}
+# In an order in which each can succeed. `{notice}` is the one that `post` made.
+_CALLS: tuple[tuple[str, dict[str, str]], ...] = (
+    ("name", {"name": "doctor"}),
+    ("roster", {}),
+    ("post", _TRIAL),
+    ("list", {}),
+    ("drain", {}),
+    ("suppress", {"key": "{notice}"}),
+    ("unsuppress", {"key": "{notice}"}),
+    ("ack", {"id": "{notice}"}),
+    ("published", {}),
+    ("withdraw", _TRIAL),
+)
 
 
 def try_bundle(bundle: Bundle, folder: Path, reinstall: str) -> list[Check]:
     with tempfile.TemporaryDirectory(prefix="tellwire-doctor-") as scratch:
         trial = _Trial(bundle, folder, Path(scratch), reinstall)
         checks = [trial.canary()] if "next-event" in bundle.ceilings else []
-        return [*checks, trial.server()] if bundle.table.mcp else checks
+        return [*checks, *trial.server()] if bundle.table.mcp else checks
 
 
 class _Trial:
@@ -38,9 +55,8 @@ class _Trial:
         self._reinstall = reinstall
         self._plugin = bundle.settings.name
         root_variables = re.findall(r"\$\{(\w+)\}", bundle.table.layout.root or "")
-        self._env = {"TELLWIRE_STATE_DIR": str(scratch)} | dict.fromkeys(
-            root_variables, str(folder)
-        )
+        self._env = dict.fromkeys(root_variables, str(folder))
+        self._env |= {"TELLWIRE_STATE_DIR": str(scratch), "TELLWIRE_OFF": "", "TELLWIRE_AGENT": ""}
         state = scratch / self._plugin
         state.mkdir()
         self._log = state / faults.LOG
@@ -56,6 +72,8 @@ class _Trial:
             return problem("canary", f"the bundle has no {event.name} hook", self._reinstall)
         word = f"canary {secrets.randbelow(10**9)}"
         try:
+            # The first call puts the agent on the fast path, which the post must then end.
+            self._run(command, json.dumps(self._payload(event)))
             self._tellwire("post", word, "--sensitivity=public", f"--to=conversation={_CALLER}")
             output = self._run(command, json.dumps(self._payload(event)))
             if any(word in str(value(line, event.context.field)) for line in _json_lines(output)):
@@ -70,7 +88,7 @@ class _Trial:
             self._reinstall,
         )
 
-    def server(self) -> Check:
+    def server(self) -> list[Check]:
         command = ["sh", str(self._folder / "launch.sh"), "serve"]
         remedy = f"mend that cause, then {self._reinstall}"
         self._log.unlink(missing_ok=True)
@@ -79,12 +97,51 @@ class _Trial:
                 client.initialize()
                 listed = client.request("tools/list")
                 client.request(CHECK)
+                loaded = not self._log.exists()
+                tools = [self._tools(client, listed, remedy)] if loaded else []
         except programs.ProgramFailed as failure:
-            return problem("server", str(failure), remedy)
-        if self._log.exists():
+            return [problem("server", str(failure), remedy)]
+        if not loaded:
             cause = self._log.read_text(encoding="utf-8").rpartition("\t")[2].strip()
-            return problem("server", f"starts, with a fault: {cause}", remedy)
-        return ok("server", f"starts, and lists {len(listed['tools'])} tools")
+            return [problem("server", f"starts, with a fault: {cause}", remedy)]
+        return [ok("server", f"starts, and lists {len(listed['tools'])} tools"), *tools]
+
+    def _tools(self, client: Client, listed: dict[str, Any], remedy: str) -> Check:
+        """Call each built-in tool as one agent would. The author's could do anything."""
+        offered = {tool["name"] for tool in listed["tools"]}
+        calls = [(tool, given) for tool, given in _CALLS if tool in offered]
+        notice, refusals = "n0", {}
+        for tool, given in calls:
+            result = self._call(client, tool, fill(given, {"notice": notice}))
+            text = result["content"][0]["text"]
+            if result.get("isError"):
+                refusals[tool] = text
+            elif tool == "post":
+                notice = json.loads(text)["id"]
+        if not refusals:
+            return ok("tools", f"all {len(calls)} built-in tools answer")
+        detail = f"{', '.join(refusals)} refused; the first said: {next(iter(refusals.values()))}"
+        is_excused = (
+            "before-tool" in self._bundle.handled
+            or self._bundle.settings.state == "none"
+            or any("authorizer" in text for text in refusals.values())
+        )
+        if is_excused and not self._log.exists():
+            return note("tools", f"{detail}. The plugin's own handlers or settings explain that")
+        return problem("tools", detail, remedy)
+
+    def _call(self, client: Client, tool: str, arguments: object) -> dict[str, Any]:
+        """With what tells the server who is calling: the call's metadata, and the hook before."""
+        bundle = self._bundle
+        name = f"{bundle.own_tool_prefix or ''}{tool}"
+        call = {"tool": name, "tool-input": arguments, "call-id": secrets.token_hex(8)}
+        before = next((event for event in bundle.events if event.kind == "before-tool"), None)
+        command = before and "before-tool" not in bundle.handled and self._hook_command(before)
+        if before and command and join_mechanism(bundle):
+            with suppress(programs.ProgramFailed):  # That is the canary's to report.
+                self._run(command, json.dumps(self._payload(before, call)))
+        meta = payload_of(bundle.table.mcp.identity if bundle.table.mcp else {}, self._facts(call))
+        return client.request("tools/call", {"name": tool, "arguments": arguments, "_meta": meta})
 
     def _event(self) -> EventSpec | None:
         """One that carries context. An author's handler could do anything, so it is not run."""
@@ -105,10 +162,13 @@ class _Trial:
                         return ["sh", "-c", text]
         return None
 
-    def _payload(self, event: EventSpec) -> dict[str, Any]:
-        facts = dict.fromkeys(("conversation", "session", "root"), _CALLER)
-        facts["workspace"] = str(self._scratch)
-        return payload_of(event.identity, facts)
+    def _payload(self, event: EventSpec, call: dict[str, object] | None = None) -> dict[str, Any]:
+        hooks = self._bundle.table.hooks
+        return payload_of({**event.identity, **(hooks.fields if hooks else {})}, self._facts(call))
+
+    def _facts(self, call: dict[str, object] | None) -> dict[str, object]:
+        axes = dict.fromkeys(("conversation", "session", "root"), _CALLER)
+        return {**axes, "workspace": str(self._scratch), **(call or {})}
 
     def _was_withheld(self) -> bool:
         return '"withheld"' in self._tellwire("published", "--json")

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from tellwire.core.model.errors import TellwireError
+from tellwire.core.rules.placeholders import fill
 from tellwire.emit.output import render_bundle
-from tellwire.install import programs, state_checks
+from tellwire.install import programs, state_checks, surroundings
 from tellwire.install.canary import try_bundle
 from tellwire.install.checks import Check, note, ok, problem
 from tellwire.install.found_bundles import FoundBundle, found_bundles, read_bundle
@@ -19,6 +20,7 @@ from tellwire.install.target import Files, Target
 from tellwire.project.bundle import Bundle, resolve
 from tellwire.project.model import Project
 from tellwire.project.settings import Settings
+from tellwire.tables.placeholders import names
 
 _VERSION = re.compile(r"\d+(\.\d+)+(-[0-9A-Za-z]+([.-][0-9A-Za-z]+)*)?")
 
@@ -59,6 +61,7 @@ def examine(project: Project, plugin: str, hosts: Sequence[str]) -> Report:
         remedy = "run `tellwire install HOST`" + (f" (on PATH: {on_path})" if on_path else "")
         first = problem("bundle", "this plugin is in no host", remedy)
     checks = [first, state_checks.ledger(plugin), *state_checks.recent_faults(plugin)]
+    checks += surroundings.variables()
     return Report(plugin, checks, by_host)
 
 
@@ -79,9 +82,10 @@ class _Examination:
             self._installed = found_bundles(target)
         except (TellwireError, OSError) as error:
             self._listing_failure = error
-        own = (found for found in self._installed if found.plugin == target.plugin)
+        own = [found for found in self._installed if found.plugin == target.plugin]
         self.package = next((found for found in own if found.is_packaged), None)
-        self.is_installed = self.package is not None or target.kept.is_dir()
+        has_receipt = any(target.receipt(found.folder) for found in own)
+        self.is_installed = self.package is not None or has_receipt or target.kept.is_dir()
 
     def checks(self) -> list[Check]:
         found: list[Check] = []
@@ -95,7 +99,7 @@ class _Examination:
     def _in_turn(self) -> Iterator[Check]:
         install, target = self._table.install, self._target
         if program := self._target.program:
-            yield self._version(program)
+            yield from self._version(program)
         elif install.binary:
             remedy = f"install {self._table.title}, or put it on PATH"
             yield problem("version", f"{install.binary} is not on PATH", remedy)
@@ -122,25 +126,51 @@ class _Examination:
 
     def _running(self, bundle: Bundle, folder: Path, *, enabled: bool) -> Iterator[Check]:
         yield from rivals(bundle, self._installed)
+        for limit in self._table.limits:
+            if limit.doctor and not limit.is_versioned:
+                yield note("limit", self._worded(limit.text, bundle.settings.server))
+        yield from surroundings.line_ends(folder, self.reinstall)
+        if bundle.events:
+            yield from surroundings.shell(self._table)
         if bundle.events and enabled and "hooks" in self._table.install.queries:
             yield self._trust()
         if bundle.events and bundle.settings.durable:
             yield state_checks.last_hook(self._target.plugin, self._table.host)
         yield from try_bundle(bundle, folder, self.reinstall)
 
-    def _version(self, program: str) -> Check:
+    def _version(self, program: str) -> Iterator[Check]:
         table = self._table
         found = _VERSION.search(programs.run([program, "--version"]))
         if found is None:
-            return note("version", f"`{program} --version` printed no version")
-        if found[0] == table.version:
-            return ok("version", f"{table.version}, as pinned")
-        if (table.host, found[0]) in self._project.tables:
-            repin = f"pin {found[0]} in capabilities/pins.json"
+            yield note("version", f"`{program} --version` printed no version")
+            return
+        version, server = found[0], self._project.settings.server
+        limits = [each for each in table.limits if each.is_versioned and each.holds_on(version)]
+        lost = [each for each in limits if not each.holds_on(table.version)]
+        losses = [self._worded(each.text, server) for each in lost]
+        if its_own := self._project.tables.get((table.host, version)):
+            losses += [
+                f"Its table does not support {name}."
+                for name, channel in table.channels.items()
+                if channel.supported and not its_own.channels[name].supported
+            ]
+            repin = f"pin {version} in capabilities/pins.json"
         else:
-            repin = f"try yours with `tellwire bump {table.host} {found[0]}`"
-        remedy = f"use {table.title} {table.version}, or {repin} and install again"
-        return problem("version", f"{found[0]} differs from the pin, {table.version}", remedy)
+            repin = f"try yours with `tellwire bump {table.host} {version}`"
+        differs = f"{version} differs from the pin, {table.version}"
+        if version == table.version:
+            yield ok("version", f"{version}, as pinned")
+        elif losses:
+            remedy = f"use {table.title} {table.version}, or {repin} and install again"
+            yield problem("version", f"{differs}. {' '.join(losses)}", remedy)
+        else:
+            yield note("version", f"{differs}; nothing is known to be lost", f"to be sure, {repin}")
+        for limit in limits:
+            if limit not in lost:
+                yield note("limit", self._worded(limit.text, server))
+
+    def _worded(self, text: str, server: str) -> str:
+        return str(fill(text, names(self._target.plugin, server)))
 
     def _expected(self, folder: Path) -> tuple[Bundle, Files]:
         """What the host should have. Away from the plugin's project, that is our own copy."""

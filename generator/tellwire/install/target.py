@@ -1,5 +1,6 @@
 """One plugin on one host: where its files go, and which of them are ours."""
 
+import hashlib
 import json
 import os
 import re
@@ -37,7 +38,21 @@ class Target:
 
     @property
     def kept(self) -> Path:
-        """Our own copy. Some hosts run the bundle from the folder that they were given."""
+        """Our own copy. Some hosts run the bundle from the folder that they were given.
+
+        So each folder of the host's settings has its own, which no other's uninstall removes.
+        """
+        install = self.table.install
+        setting = install.settings_folder or self.filled(install.copy).get(WHOLE_BUNDLE, "~")
+        actual = expanded(setting).resolve()
+        if actual == expanded(_VARIABLE.sub(r"\2", setting)).resolve():
+            return self.usually_kept
+        digest = hashlib.sha256(os.fsencode(actual)).hexdigest()[:8]
+        return self.usually_kept.with_name(f"{self.table.host}-{digest}")
+
+    @property
+    def usually_kept(self) -> Path:
+        """For the host's default settings. Tellwire 0.1 used it whatever the settings."""
         return Path(state_folder(self.plugin)).resolve() / "bundles" / self.table.host
 
     @property
@@ -99,5 +114,8 @@ def differing(files: Mapping[Path, bytes]) -> list[Path]:
 
 def expanded(path: str) -> Path:
     """A table's path, which may start with `~` or `${VARIABLE:-default}`."""
-    text = _VARIABLE.sub(lambda found: os.environ.get(found[1]) or found[2], path)
-    return Path(text).expanduser().absolute()
+    return Path(with_variable(path)).expanduser().absolute()
+
+
+def with_variable(text: str) -> str:
+    return _VARIABLE.sub(lambda found: os.environ.get(found[1]) or found[2], text)

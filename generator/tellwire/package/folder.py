@@ -41,12 +41,10 @@ def write_package(package: Package, project: Project, out: Path) -> list[writer.
     """Only files that an earlier package listed are replaced or removed, so `.git` is safe."""
     if project.root.resolve().is_relative_to(out.resolve()):
         raise TellwireError(f"{out} holds the project itself; give --out a folder of its own")
-    changes = writer.plan(package.files, out)
     earlier = read_document(out / manifest.NAME, []) if (out / manifest.NAME).exists() else None
-    if earlier and "package" not in earlier.data:
+    if earlier and isinstance(earlier.data, dict) and "package" not in earlier.data:
         raise TellwireError(f"{out} holds another command's output; give --out a folder of its own")
-    writer.apply(changes, out)
-    return changes
+    return writer.write(package.files, out)
 
 
 def _refuse_pydantic(project: Project) -> None:

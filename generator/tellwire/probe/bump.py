@@ -10,8 +10,9 @@ from tellwire.probe.declare import carry_forward, declare
 from tellwire.probe.errors import ProbeError
 from tellwire.probe.sandbox import npm
 from tellwire.probe.survey import HostSurvey
-from tellwire.project.load import PINS, load_project
+from tellwire.project.load import load_project
 from tellwire.project.model import Project
+from tellwire.project.table_files import PINS
 from tellwire.tables.model import Table, version_order
 from tellwire.tables.observation import Observation
 

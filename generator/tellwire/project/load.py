@@ -7,12 +7,12 @@ from pathlib import Path
 from tellwire.project.extension import read_extension
 from tellwire.project.model import Project, no_table
 from tellwire.project.settings import Settings, problem_at, read_nearest
+from tellwire.project.table_files import PINS, overlaid
 from tellwire.project.tool_names import overlong
 from tellwire.tables.document import read_document
 from tellwire.tables.load import HostVersion, checked_observation, checked_table, named_by
 from tellwire.tables.model import Json
 from tellwire.tables.observation import disputes
-from tellwire.tables.packaged import CAPABILITIES
 from tellwire.tables.problems import (
     Finding,
     InputError,
@@ -22,15 +22,12 @@ from tellwire.tables.problems import (
     quoted,
 )
 
-PINS = "pins.json"
-
 
 def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
     """The project around `start`. Its capabilities/ overlays the built-in one, file by file."""
     settings, problems = read_nearest(start)
     root = settings.root or start.absolute()
-    folders = (CAPABILITIES, root / "capabilities")
-    files = _overlaid(folders)
+    files, observed = overlaid(root, has_settings=settings.root is not None)
     pins_file = files.pop(PINS)
     # A table with faults is still a table: its pin is not a second fault.
     known = [named_by(name) for name in files]
@@ -41,7 +38,7 @@ def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
     tables = [(s, table) for s in sources if s and (table := checked_table(s, problems))]
     observations = {
         (seen.host, seen.version): seen
-        for path in _overlaid(tuple(folder / "observed" for folder in folders)).values()
+        for path in observed.values()
         if (source := read_document(path, problems))
         and (seen := checked_observation(source, problems))
     }
@@ -52,10 +49,11 @@ def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
 
     # A built-in table that is not compiled is history, and nothing that this project can mend.
     compiled = {(host, pinned[host]) for host in settings.hosts or pinned}
+    own_folder = root / "capabilities"
     warnings = [
         warning
         for source, table in tables
-        if (table.host, table.version) in compiled or Path(source.file).is_relative_to(folders[1])
+        if (table.host, table.version) in compiled or Path(source.file).parent == own_folder
         if (seen := observations.get((table.host, table.version)))
         for warning in source.locate(disputes(table, seen))
     ]
@@ -63,12 +61,6 @@ def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
     project = Project(root, settings, by_version, pinned, observations, extension, tuple(warnings))
     advice += [p for table in project.pinned for p in overlong(project.bundle(table.host))]
     return replace(project, advice=tuple(advice))
-
-
-def _overlaid(folders: tuple[Path, ...]) -> dict[str, Path]:
-    # Names that start with a dot are editors' locks and macOS's resource forks.
-    found = {path.name: path for folder in folders for path in folder.glob("[!.]*.json")}
-    return {name: found[name] for name in sorted(found) if not name.endswith(".schema.json")}
 
 
 def _read_pins(

@@ -14,6 +14,9 @@ from tellwire.core.model.plugin import Plugin, Retention
 from tellwire.core.store.ledger import Ledger
 from tellwire.core.store.paths import state_folder
 from tellwire.project.settings import Settings, nearest
+from tellwire.project.windows import refuse_native_windows
+
+refuse_native_windows()
 
 _open: WeakSet[Ledger] = WeakSet()
 

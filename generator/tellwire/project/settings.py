@@ -1,14 +1,18 @@
 """`[tool.tellwire]` in pyproject.toml. `post` reads it too, so this module stays light."""
 
+import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tellwire.core.model.kinds import SENSITIVITIES
 from tellwire.core.model.plugin import DEFAULT_SERVER, Retention
 from tellwire.core.model.units import MIB, parse_duration
+from tellwire.project import trust
 from tellwire.tables.problems import InputError, Problem, choose_from, not_utf8, quoted
 
 TYPE_CHECKING = False
@@ -174,20 +178,62 @@ def nearest(start: Path) -> Settings:
 def read_nearest(start: Path) -> tuple[Settings, list[Problem]]:
     """As `nearest`, but a bad value keeps its default so that other checks can go on."""
     start = start.absolute()
-    for folder in (start, *start.parents):
-        file = folder / SETTINGS_FILE
-        # A broken file that is none of ours must not stop a script from posting about it.
-        if not file.is_file() or b"tellwire" not in file.read_bytes().replace(b"\0", b""):
+    folders = (start, *start.parents)
+    for depth, folder in enumerate(folders):
+        section = _section(folder / SETTINGS_FILE)
+        if section is None:
             continue
-        import tomllib
-
-        try:
-            tools = tomllib.loads(file.read_text(encoding="utf-8-sig")).get("tool")
-        except (ValueError, RecursionError) as error:
-            return Settings(root=folder), [_unreadable(file, error)]
-        if isinstance(tools, dict) and "tellwire" in tools:
-            return _parse(folder, tools["tellwire"])
+        if refusal := trust.distrust(folder, folder / SETTINGS_FILE):
+            if not any(below.exists() and trust.is_mine(below) for below in folders[:depth]):
+                raise InputError([refusal])
+            # Whoever can write to a shared folder must not be able to stop the work beneath it.
+            _warn_once(refusal)
+        elif isinstance(section, Problem):
+            return Settings(root=folder), [section]
+        else:
+            return _parse(folder, section)
     return Settings(), []
+
+
+def _section(file: Path) -> object:
+    """Our part of the file, or the Problem that hides it. None if the file has no such part."""
+    try:
+        data = file.read_bytes() if file.is_file() else b""
+    except PermissionError:
+        if os.path.exists(file) and trust.is_mine(file):
+            raise
+        return None
+    plain = data.replace(b"\0", b"")
+    if b"tellwire" not in plain:
+        return None
+    import tomllib
+
+    try:
+        tools = tomllib.loads(data.decode("utf-8-sig")).get("tool")
+    except (ValueError, RecursionError) as error:
+        # A broken file that is none of ours must not stop a script from posting about it.
+        return _unreadable(file, error) if _has_our_heading(plain) else None
+    return tools.get("tellwire") if isinstance(tools, dict) else None
+
+
+def _has_our_heading(data: bytes) -> bool:
+    """Whether TOML that does not parse has `tool.tellwire`, as a heading or as a key."""
+    heading = b""
+    for line in data.splitlines():
+        bare = line.translate(None, b" \t\"'\xef\xbb\xbf\xff\xfe")
+        if bare.startswith(b"["):
+            bare = bare.lstrip(b"[")
+            heading = bare.partition(b"]")[0][:100] + b"."
+        else:
+            bare = heading + bare
+        if re.match(rb"tool(\.|=\{)tellwire(?![\w-])", bare):
+            return True
+    return False
+
+
+@cache
+def _warn_once(refusal: Problem) -> None:
+    print(f"warning: {refusal}", file=sys.stderr)
 
 
 def problem_at(root: Path, key: str, message: str) -> Problem:
@@ -248,6 +294,8 @@ def _module_file(root: Path, name: str) -> Path:
     names = [relative] if name.endswith(".py") else [relative, f"{stem}/__init__.py"]
     for file in (folder / each for folder in (root, root / "src") for each in names):
         if file.is_file():
+            if refusal := trust.distrust(root, file):
+                raise InputError([refusal])
             return file
     raise ValueError(
         f"there is no file {quoted(relative)} in the project; name a Python file, or a package "

@@ -11,8 +11,8 @@ from pathlib import Path
 from tellwire.core.model.errors import TellwireError
 from tellwire.emit.templating import render
 from tellwire.emit.writer import Change, apply
-from tellwire.project.load import PINS
 from tellwire.project.settings import KEYS, SETTINGS_FILE, read_nearest
+from tellwire.project.table_files import PINS
 from tellwire.site import workflows
 from tellwire.tables.packaged import CAPABILITIES
 from tellwire.tables.problems import InputError, Problem, choose_from, quoted

@@ -1,4 +1,4 @@
-"""MCP over Streamable HTTP: where it listens, and who is let in."""
+"""MCP over Streamable HTTP: where it listens."""
 
 from __future__ import annotations
 
@@ -6,28 +6,22 @@ import ipaddress
 import logging
 import socket
 import sys
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import anyio
 import uvicorn
-from mcp import types
-from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
-from mcp.server.auth.provider import AccessToken
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tellwire.core.mcp.exchange import Exchange
 from tellwire.core.mcp.protocol import MAX_REQUEST_BYTES
 from tellwire.core.mcp.server import NoticeServer
 from tellwire.core.model.errors import TellwireError
 from tellwire.serve import remote_routes
+from tellwire.serve.connections import Connections
+from tellwire.serve.gate import Gate
 from tellwire.serve.protocol import PATH
-from tellwire.serve.sdk_server import SCOPE_KEY, SdkServer
+from tellwire.serve.sdk_server import SdkServer
 from tellwire.serve.tokens import Tokens
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
@@ -72,11 +66,19 @@ class Listener:
             security_settings=self._security(),
             max_request_body_size=MAX_REQUEST_BYTES,
         )
-        gate = Gate(sessions.handle_request, self._tokens, may_be_open=self._loopback)
+        connections = Connections()
+        gate = Gate(sessions.handle_request, self._tokens, connections, may_be_open=self._loopback)
         config = uvicorn.Config(
-            gate, lifespan="off", ws="none", log_level="warning", timeout_graceful_shutdown=1
+            gate,
+            http=connections.protocol(),
+            backlog=connections.accepted_at_once,
+            proxy_headers=False,
+            lifespan="off",
+            ws="none",
+            log_level="warning",
+            timeout_graceful_shutdown=1,
         )
-        web = uvicorn.Server(config)
+        web = _Web(config)
         # Stopping cuts off any open stream, which uvicorn would report with a traceback.
         logging.getLogger("uvicorn.error").addFilter(lambda _: not web.should_exit)
         url = f"http://{self._name}:{self._socket.getsockname()[1]}{PATH}"
@@ -96,88 +98,9 @@ class Listener:
         )
 
 
-class Gate:
-    """Checks the token, names the actor, and settles a reply's notices once it is written."""
-
-    def __init__(self, app: ASGIApp, tokens: Tokens, *, may_be_open: bool) -> None:
-        self._app = app
-        self._tokens = tokens
-        self._may_be_open = may_be_open
-        self._open_streams: Counter[str] = Counter()
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        scheme, _, credential = request.headers.get("authorization", "").partition(" ")
-        token = credential.strip() if scheme.lower() == "bearer" else ""
-        actor = self._tokens.actor(token)
-        refusal = self._refusal(request, token, actor)
-        if refusal:
-            await refusal(scope, receive, send)
-            return
-        if actor:
-            # The SDK keeps a session to the user who opened it.
-            scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=actor, scopes=[]))
-        session = request.headers.get("mcp-session-id", "")
-
-        def reachable() -> bool:
-            listening = not session or session in self._open_streams
-            return listening and self._admits(self._tokens.actor(token))
-
-        exchange = Exchange(over_http=True, actor=actor, connection=session, reachable=reachable)
-        scope[SCOPE_KEY] = exchange
-        if request.method == "GET":
-            await self._stream(session, scope, receive, send)
-        else:
-            await self._answer(exchange, request, send)
-
-    def _admits(self, actor: str | None) -> bool:
-        return actor is not None or (self._may_be_open and not self._tokens.required)
-
-    def _refusal(self, request: Request, token: str, actor: str | None) -> Response | None:
-        if (token and not actor) or not self._admits(actor):
-            cause = "the token is wrong or revoked" if token else "a bearer token is required"
-            challenge = 'Bearer error="invalid_token"' if token else 'Bearer realm="tellwire"'
-            return _error(401, cause, {"WWW-Authenticate": challenge})
-        if request.scope["path"].rstrip("/") != PATH:
-            return _error(404, f"the server is at {PATH}")
-        return None
-
-    async def _stream(self, session: str, scope: Scope, receive: Receive, send: Send) -> None:
-        """A session hears of updates only while it holds a GET stream open."""
-        opened: Counter[str] = Counter()
-
-        async def watch(message: Message) -> None:
-            if message.get("status") == 200:
-                opened[session] = 1
-                self._open_streams += opened
-            await send(message)
-
-        try:
-            await self._app(scope, receive, watch)
-        finally:
-            self._open_streams -= opened
-
-    async def _answer(self, exchange: Exchange, request: Request, send: Send) -> None:
-        written = False
-
-        async def watch(message: Message) -> None:
-            nonlocal written
-            await send(message)
-            # Between the head and the body is the last moment at which a hang-up shows.
-            if exchange.carries_notices and message.get("status") == 200:
-                written = not await request.is_disconnected()
-
-        try:
-            await self._app(request.scope, request.receive, watch)
-        finally:
-            finish = partial(exchange.finish, written=written and not exchange.is_cancelled)
-            if exchange.carries_notices:
-                with anyio.CancelScope(shield=True):
-                    await anyio.to_thread.run_sync(finish)
-            else:
-                finish()
-
-
-def _error(status: int, cause: str, headers: dict[str, str] | None = None) -> Response:
-    error = {"code": types.INVALID_REQUEST, "message": cause}
-    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, status, headers)
+class _Web(uvicorn.Server):
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        # asyncio takes one number for how many to accept at once, and for how many may queue.
+        for each in sockets or ():
+            each.listen(socket.SOMAXCONN)

@@ -57,10 +57,12 @@ class Tokens:
         return token
 
     def actor(self, token: str) -> str | None:
-        try:
-            return self._path(token).read_text(encoding="utf-8") or None
-        except OSError:
-            return None
+        """Raises TellwireError if it cannot tell, which is not the same as a wrong token."""
+        with self._explained():
+            try:
+                return self._path(token).read_text(encoding="utf-8") or None
+            except FileNotFoundError:
+                return None
 
     def grants(self) -> list[Grant]:
         with self._explained():

@@ -2,9 +2,9 @@
 
 import json
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,12 @@ from tellwire.tables.problems import Finding, Problem, Steps, first_of, not_utf8
 
 MAX_BYTES = 5_000_000
 MAX_DEPTH = 64
+# Checking costs time for each value. The largest built-in table has under a twentieth of these.
+MAX_VALUES = 20_000
 
 # A string that is never closed runs to the end, which keeps the scan linear.
-_STRING = r'"(?:[^"\\]|\\.?)*+"?'
-_BRACKET = re.compile(rf"{_STRING}|[\[\]{{}}]", re.DOTALL)
+_STRING = r'"(?:[^"\\]++|\\.?)*+"?'
+_STRUCTURE = re.compile(rf"{_STRING}|[\[\]{{}},]", re.DOTALL)
 _TOKEN = re.compile(rf'(?P<key>{_STRING})\s*:|{_STRING}|[\[\]{{}},]|[^\s"\[\]{{}},]+', re.DOTALL)
 _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -41,7 +43,7 @@ class Document:
         return _placed(self.file, self.text, [(offset(at), message) for at, message in findings])
 
 
-def read_document(path: Path, problems: list[Problem]) -> Document | None:
+def read_document(path: Path, problems: list[Problem], most: int = MAX_VALUES) -> Document | None:
     """The file's JSON. Faults go to `problems`; None means that there is nothing more to check."""
     try:
         if not path.is_file():
@@ -49,7 +51,7 @@ def read_document(path: Path, problems: list[Problem]) -> Document | None:
         elif path.stat().st_size > MAX_BYTES:
             message = "the file is over the limit of 5 MB; shorten it"
         else:
-            return parse_document(str(path), path.read_text(encoding="utf-8-sig"), problems)
+            return parse_document(str(path), path.read_text(encoding="utf-8-sig"), problems, most)
     except UnicodeDecodeError as error:
         problems.append(not_utf8(str(path), error))
         return None
@@ -59,9 +61,11 @@ def read_document(path: Path, problems: list[Problem]) -> Document | None:
     return None
 
 
-def parse_document(file: str, text: str, problems: list[Problem]) -> Document | None:
+def parse_document(
+    file: str, text: str, problems: list[Problem], most: int = MAX_VALUES
+) -> Document | None:
     try:
-        _check_depth(text)
+        _check_size(text, most)
         # Python refuses very long integers without saying where; _faults places them.
         data = json.loads(text, parse_int=lambda digits: int(digits[:20]))
     except json.JSONDecodeError as error:
@@ -93,22 +97,29 @@ def _laid_out(value: object, indent: str, key: str) -> str:
     return f"{indent}{key}{opening}\n{body}\n{indent}{closing}"
 
 
-class _TooDeepError(json.JSONDecodeError):
+class _PastLimitError(json.JSONDecodeError):
     pass
 
 
-def _check_depth(text: str) -> None:
-    depth = 0
-    for token in _BRACKET.finditer(text):
-        depth += (token[0] in "[{") - (token[0] in "]}")
+def _check_size(text: str, most: int) -> None:
+    depth = values = 0
+    # A value has at most four such tokens. Text with more is not JSON, as the parser will say.
+    for token in islice(_STRUCTURE.finditer(text), 5 * most):
+        mark = text[token.start()]
+        depth += (mark in "[{") - (mark in "]}")
+        values += mark in ",[{"
         if depth > MAX_DEPTH:
-            raise _TooDeepError("", text, token.start())
+            advice = f"nested past the limit of {MAX_DEPTH} levels; flatten it"
+            raise _PastLimitError(advice, text, token.start())
+        if values > most:
+            advice = f"the file is over the limit of {most:,} values; shorten it"
+            raise _PastLimitError(advice, text, token.start())
 
 
 def _syntax_advice(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
-    if isinstance(error, _TooDeepError):
-        return f"nested past the limit of {MAX_DEPTH} levels; flatten it"
+    if isinstance(error, _PastLimitError):
+        return error.msg
     if not error.doc.strip():
         return "the file is empty; write a JSON object in it"
     if re.match(r",\s*[\]}]", after) or (before.endswith(",") and after[:1] in ("]", "}")):
@@ -172,9 +183,11 @@ def _values(text: str) -> Iterator[tuple[Steps, int]]:
 
 
 def _placed(file: str, text: str, faults: list[tuple[int, str]]) -> list[Problem]:
-    starts = [0, *(newline.end() for newline in re.finditer("\n", text))] if faults else []
-    problems = []
-    for offset, message in faults:
-        line = bisect_right(starts, offset)
-        problems.append(Problem(file, message, line, offset - starts[line - 1] + 1))
-    return problems
+    problems = {}
+    line, line_start, counted_to = 1, 0, 0
+    for offset, message in sorted(faults):
+        line += text.count("\n", counted_to, offset)
+        line_start = max(line_start, text.rfind("\n", counted_to, offset) + 1)
+        counted_to = offset
+        problems[offset, message] = Problem(file, message, line, offset - line_start + 1)
+    return [problems[fault] for fault in faults]

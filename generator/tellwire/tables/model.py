@@ -180,6 +180,8 @@ class Install:
     copy: Mapping[str, str]
     queries: Mapping[str, Query]
     user_steps: tuple[str, ...]
+    settings_folder: str | None = None
+    hook_shell: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -253,6 +255,8 @@ def build_table(data: Json) -> Table:
             copy=install.get("copy", {}),
             queries={name: _query(query) for name, query in install.get("queries", {}).items()},
             user_steps=tuple(install.get("user-steps", ())),
+            settings_folder=install.get("settings-folder"),
+            hook_shell=tuple(install.get("hook-shell", ())),
         ),
         package=_packaging(data.get("package", {})),
         probe=data.get("probe"),

@@ -14,6 +14,7 @@ from tellwire.tables.problems import Finding, choose_from, dotted, quoted
 TABLE_SCHEMA = "table.schema.json"
 OBSERVED_SCHEMA = "observed.schema.json"
 
+_LONGEST_FORMATTED = 10_000
 _TYPES = {
     "object": "an object",
     "array": "a list",
@@ -31,7 +32,8 @@ def check_schema(name: str, data: object) -> Iterator[Finding]:
 @cache
 def _validator(name: str) -> Any:
     schema = json.loads((CAPABILITIES / name).read_text(encoding="utf-8"))
-    strict = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+    keywords = {"pattern": _pattern, "uniqueItems": _unique_items, "format": _format}
+    strict = validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
     formats = FormatChecker(["date", "regex"])
     return strict(_inlined(schema, schema.pop("$defs")), format_checker=formats)
 
@@ -51,6 +53,21 @@ def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[Val
     exact = pattern[:-1] + r"\Z" if pattern.endswith("$") else pattern
     if isinstance(value, str) and not re.search(exact, value):
         yield ValidationError("pattern")
+
+
+def _unique_items(_: object, wanted: bool, value: object, __: object) -> Iterator[ValidationError]:
+    # jsonschema compares every pair of items that it cannot sort.
+    if wanted and isinstance(value, list):
+        distinct = {json.dumps(item, sort_keys=True) for item in value}
+        if len(distinct) < len(value):
+            yield ValidationError("uniqueItems")
+
+
+def _format(validator: Any, name: str, value: object, _: object) -> Iterator[ValidationError]:
+    # Compiling megabytes as a regular expression takes many seconds.
+    is_huge = isinstance(value, str) and len(value) > _LONGEST_FORMATTED
+    if is_huge or not validator.format_checker.conforms(value, name):
+        yield ValidationError("format")
 
 
 def _explained(error: Any) -> Iterator[Finding]:

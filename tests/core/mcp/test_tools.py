@@ -1,4 +1,4 @@
-"""The nine tools, and the block that rides on their results."""
+"""The built-in tools, and the block that rides on their results."""
 
 import base64
 import json

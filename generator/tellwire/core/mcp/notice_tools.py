@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from tellwire.core.mcp import listings
 from tellwire.core.mcp.json_values import as_json
+from tellwire.core.mcp.results import Result
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.operations import (
     acknowledging,
@@ -29,7 +31,6 @@ if TYPE_CHECKING:
 
 # What drain says when the block, which the server adds, is empty.
 NOTHING = "null"
-_LISTED_LENGTH = 1000
 
 
 class NoticeTools:
@@ -67,8 +68,13 @@ class NoticeTools:
         return NOTHING
 
     def list(self) -> str:
-        found = views.list_for(self._ledger, self._caller, self._ceiling)
-        return as_json(found | {"pending": [_brief(row) for row in found["pending"]]})
+        found = views.list_for(self._ledger, self._caller, self._ceiling, listings.MOST_ROWS)
+        mutes = [mute | {"key": clip(mute["key"], 1000)} for mute in found["suppressed"]]
+        muted = listings.fitting(mutes, listings.ROOM // 2)
+        pending = listings.fitting_rows(found["pending"], listings.ROOM - listings.size(muted))
+        more = {"pending": found["total"] - len(pending), "suppressed": len(mutes) - len(muted)}
+        shown = {"pending": pending, "suppressed": muted}
+        return as_json({**shown, "more": more} if any(more.values()) else shown)
 
     def suppress(self, key: str) -> str:
         return as_json(muting.suppress(*self._identified(), key, self._ceiling))
@@ -79,13 +85,22 @@ class NoticeTools:
     def ack(self, id: str) -> str:
         return as_json(acknowledging.acknowledge(*self._identified(), id, self._ceiling))
 
-    def published(self) -> str:
-        return as_json(map(_brief, views.published(self._ledger, self._caller, self._ceiling)))
+    def published(self) -> Result:
+        rows, total = views.latest_published(
+            self._ledger, self._caller, self._ceiling, listings.MOST_ROWS
+        )
+        return Result.of_some([*listings.fitting_rows(rows)], total, "older or settled notices")
 
-    def roster(self) -> str:
+    def roster(self) -> Result:
         caller = self._caller
         agents = roster.listing(self._ledger, caller.project) if caller.project else []
-        return as_json([agent | {"you": agent["key"] == caller.key} for agent in agents])
+        agents = [agent | {"you": agent["key"] == caller.key} for agent in agents]
+        # Room is kept for the caller, and for those who can be addressed ahead of their subagents.
+        needed = sorted(agents, key=lambda a: (not a["you"], not a["live"], bool(a["parent"])))
+        keys = {agent["key"] for agent in listings.fitting(needed)}
+        live = sum(bool(agent["live"]) for agent in agents if agent["key"] not in keys)
+        shown = [agent for agent in agents if agent["key"] in keys]
+        return Result.of_some([*shown], len(agents), f"{live} of them live")
 
     def name(self, name: str) -> str:
         return as_json(naming.rename(*self._identified(), name))
@@ -99,14 +114,3 @@ class NoticeTools:
                 "plugin's hooks saw. Notices still arrive by hook; `tellwire doctor` checks those"
             )
         return self._ledger, self._caller
-
-
-def _brief(row: views.View) -> views.View:
-    """A listing is for finding notices. A whole log in it would flood the model's context."""
-
-    def shortened(value: object) -> object:
-        text = value if isinstance(value, str) else as_json(value)
-        return value if len(text) <= _LISTED_LENGTH else clip(text, _LISTED_LENGTH)
-
-    params = {name: [*map(shortened, values)] for name, values in row["params"].items()}
-    return row | {"params": params}

@@ -7,6 +7,7 @@ import json
 from typing import TYPE_CHECKING
 
 from tellwire.core.mcp.json_values import as_json
+from tellwire.core.rules.block import Cap
 from tellwire.core.rules.drafts import Picture
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from tellwire.core.operations.delivery import Delivery
 
 BLOCK_KEY = "_notices"
+# Hosts cut long tool results short, each at a length of its own; this is below them all.
+LOCAL_CAP = Cap(10_000, "utf-8")
 
 
 class Result:
@@ -28,6 +31,8 @@ class Result:
 
     @classmethod
     def of(cls, returned: object) -> Result:
+        if isinstance(returned, Result):
+            return returned
         parts = returned if isinstance(returned, (list, tuple)) else [returned]
         if any(isinstance(part, Picture) for part in parts):
             return cls(map(_part, parts))
@@ -35,6 +40,13 @@ class Result:
             return cls([_text(returned or "done")])
         part = _text(as_json(returned))
         return cls([part], json.loads(part["text"]) if part["text"].startswith("{") else None)
+
+    @classmethod
+    def of_some(cls, shown: list[Json], total: int, rest: str) -> Result:
+        """A JSON list. What it leaves out is counted in a part of its own, so it stays a list."""
+        more = total - len(shown)
+        counted = [f"{more} more not shown: {rest}."] if more else []
+        return cls(map(_text, [as_json(shown), *counted]))
 
     @classmethod
     def failure(cls, cause: str) -> Result:

@@ -8,7 +8,7 @@ from tellwire.core.extension.ambient import running_as
 from tellwire.core.mcp import arguments
 from tellwire.core.mcp.definitions import BUILT_IN_TOOLS, ToolDefinition
 from tellwire.core.mcp.notice_tools import NoticeTools
-from tellwire.core.mcp.results import Result
+from tellwire.core.mcp.results import LOCAL_CAP, Result
 from tellwire.core.model.errors import LedgerError, TellwireError
 from tellwire.core.model.plugin import is_switched_off
 from tellwire.core.model.units import MIB
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from tellwire.core.model.callers import Caller
     from tellwire.core.store.ledger import Ledger
 
-# Hosts cut long tool results short, each at a length of its own; this is below them all.
-_LOCAL_CAP = Cap(10_000, "utf-8")
 # A client on another machine cannot read an overflow file, so any one notice must fit.
 _REMOTE_CAP = Cap(2 * MIB, "utf-8")
 
@@ -88,7 +86,7 @@ class ToolCall:
         is_at_risk = (
             inbox.may_drop_text
             or result.structured is not None
-            or result.text_length > _LOCAL_CAP.size
+            or result.text_length > LOCAL_CAP.size
         )
         return is_at_risk and inbox.hooks_follow and not self._exchange.over_http
 
@@ -96,7 +94,7 @@ class ToolCall:
         """Put the caller's block on a result, if it has one. The transport settles the claim."""
         over_http = self._exchange.over_http
         inline = inbox.pictures or over_http
-        cap = _REMOTE_CAP if over_http else _LOCAL_CAP
+        cap = _REMOTE_CAP if over_http else LOCAL_CAP
         channel = Channel("mcp-inbox", inbox.ceiling)
         claimed = delivery.claim(self._ledger, self._caller, channel, cap, inline_pictures=inline)
         if claimed is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from tellwire.core.model.callers import Caller
-from tellwire.core.model.kinds import within
+from tellwire.core.model.kinds import SEVERITIES, within
 from tellwire.core.model.notices import Content, Row
 from tellwire.core.operations import authorizing, inbox, receipts, retention
 from tellwire.core.operations.inbox import Channel, Inbox
@@ -19,8 +19,11 @@ if TYPE_CHECKING:
 View = dict[str, Any]
 
 
-def list_for(ledger: Ledger, caller: Caller, ceiling: Sensitivity) -> View:
-    """The open notices addressed to a caller, read or unread, and the keys that it muted."""
+def list_for(ledger: Ledger, caller: Caller, ceiling: Sensitivity, most: int | None = None) -> View:
+    """The open notices addressed to a caller, read or unread, and the keys that it muted.
+
+    Given `most`, only that many, the most pressing first, and the `total` that there are.
+    """
     with ledger.reading():
         caller, joined_ms = inbox.as_known(ledger, caller)
         rows = ledger.notices.addressed_to(caller, joined_ms, ledger.now(), "all")
@@ -33,12 +36,16 @@ def list_for(ledger: Ledger, caller: Caller, ceiling: Sensitivity) -> View:
     with ledger.reading():
         unread = inbox.arrange(ledger, caller, [row for row in rows if not _was_read(row)])
         lines = {row.number: line for line in unread for row in line.rows}
+        counted = {} if most is None else {"total": len(rows)}
+        if most is not None:
+            rows = sorted(rows, key=_urgency, reverse=True)[:most]
         pending = [
             _view(ledger, row, ceiling, lines.get(row.number)) | {"read": _was_read(row)}
             for row in _still_stored(ledger, rows)
         ]
         mutes = ledger.readers.mutes(caller.key) if caller.key else []
-    return {"pending": pending, "suppressed": [{"key": key, "count": n} for _, _, key, n in mutes]}
+    suppressed = [{"key": key, "count": n} for _, _, key, n in mutes]
+    return {"pending": pending, "suppressed": suppressed, **counted}
 
 
 def list_all(ledger: Ledger, ceiling: Sensitivity) -> View:
@@ -56,11 +63,27 @@ def list_all(ledger: Ledger, ceiling: Sensitivity) -> View:
 
 def published(ledger: Ledger, reader: Caller, ceiling: Sensitivity) -> list[View]:
     """What a caller posted, in every state, with receipts. Records nothing about the reading."""
+    return _records(ledger, _posted_by(ledger, reader), ceiling)
+
+
+def latest_published(
+    ledger: Ledger, reader: Caller, ceiling: Sensitivity, most: int
+) -> tuple[list[View], int]:
+    """As `published`, but only `most`, open and recent ones first; and how many there are."""
+    rows = _posted_by(ledger, reader)
+    rows.sort(key=lambda row: (row.is_open, row.last_ms, row.number), reverse=True)
+    return _records(ledger, rows[:most], ceiling), len(rows)
+
+
+def _posted_by(ledger: Ledger, reader: Caller) -> list[Row]:
     retention.catch_up(ledger)
     with ledger.reading():
         rows = ledger.notices.everything()
     rows = [row for row in rows if matching.is_publisher(row.publisher, row.publisher_key, reader)]
-    rows = authorizing.allowed(ledger, "published", reader, rows)
+    return authorizing.allowed(ledger, "published", reader, rows)
+
+
+def _records(ledger: Ledger, rows: list[Row], ceiling: Sensitivity) -> list[View]:
     ceiling = ceiling if within(ceiling, "internal") else "internal"
     with ledger.reading():
         return [_record(ledger, row, ceiling) for row in _still_stored(ledger, rows)]
@@ -79,6 +102,10 @@ def resource(ledger: Ledger, caller: Caller, ceiling: Sensitivity) -> list[View]
     with ledger.reading():
         lines = inbox.arrange(ledger, caller, _still_stored(ledger, rows))
         return [_view(ledger, row, ceiling, line) for line in lines for row in line.rows]
+
+
+def _urgency(row: Row) -> tuple[bool, bool, int, int]:
+    return not _was_read(row), row.actionable, SEVERITIES.index(row.severity), row.number
 
 
 def _was_read(row: Row) -> bool:
