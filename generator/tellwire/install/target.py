@@ -43,7 +43,7 @@ class Target:
         So each folder of the host's settings has its own, which no other's uninstall removes.
         """
         install = self.table.install
-        setting = install.settings_folder or self.filled(install.copy).get(WHOLE_BUNDLE, "~")
+        setting = install.settings_folder or install.copy.get(WHOLE_BUNDLE, "~")
         actual = expanded(setting).resolve()
         if actual == expanded(_VARIABLE.sub(r"\2", setting)).resolve():
             return self.usually_kept
