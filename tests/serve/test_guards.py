@@ -19,6 +19,11 @@ from support.servers import (
 )
 
 from tellwire import notices
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.plugin import Plugin, Retention
+from tellwire.core.operations import posting, views, withdrawing
+from tellwire.core.rules.drafts import Draft
+from tellwire.core.store.ledger import Ledger
 from tellwire.serve.tokens import Tokens
 
 SERVE = """
@@ -129,3 +134,23 @@ def test_an_actor_that_fills_its_share_stops_only_itself(url, tokens):
     notices.post("from here", **to)
     block = text_of(call(url, reader, "drain"))
     assert "from here" in block and "from another" in block
+
+
+def test_revoking_can_withdraw_what_the_actor_posted(url, tokens, tellwire):
+    noisy, calm, reader = map(tokens.issue, ("noisy", "calm", "listener"))
+    for token, template in ((noisy, "noise"), (noisy, "more noise"), (calm, "news")):
+        call(url, token, "post", template=template, audience=["actor:listener"])
+    assert tellwire("token", "revoke", "noisy", "--withdraw").out.endswith("Withdrew 2.\n")
+    block = text_of(call(url, reader, "drain"))
+    assert "news" in block and "noise" not in block
+
+
+def test_a_flood_pushes_only_its_own_notices_out_of_the_history():
+    with Ledger(Plugin(retention=Retention(max_settled=5))) as ledger:
+        for actor, count in (("calm", 1), ("flood", 20)):
+            for number in range(count):
+                draft = Draft(f"{actor} {number}", None, source=actor)
+                posting.post(ledger, Caller(host="portable", actor=actor), draft, "actor:absent")
+            withdrawing.withdraw_all_from(ledger, actor)
+        kept = [row["template"] for row in views.list_all(ledger, "internal")["settled"]]
+    assert kept == ["calm 0", "flood 16", "flood 17", "flood 18", "flood 19"]

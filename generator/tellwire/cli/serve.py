@@ -10,7 +10,8 @@ import typer
 from tellwire.cli.notices import PluginName
 from tellwire.cli.options import AsJson, Pins, current_project
 from tellwire.core.mcp.protocol import DEFAULT_ADDRESS, DEFAULT_PORT
-from tellwire.project.session import choose_plugin
+from tellwire.core.operations.withdrawing import withdraw_all_from
+from tellwire.project.session import choose_plugin, open_ledger
 from tellwire.serve.tokens import Tokens
 
 token = typer.Typer(help="Issue and revoke the HTTP server's tokens.", no_args_is_help=True)
@@ -75,10 +76,18 @@ def list_(plugin: PluginName = None, as_json: AsJson = False) -> None:
 def revoke(
     name: Annotated[str, typer.Argument(metavar="ID_OR_ACTOR", help="One token, or an actor's.")],
     plugin: PluginName = None,
+    withdraw: Annotated[
+        bool, typer.Option("--withdraw", help="Also withdraw all of the actor's open notices.")
+    ] = False,
 ) -> None:
     """Revoke tokens. A running server refuses them from the next request."""
-    for grant in _tokens(plugin).revoke(name):
+    ledger = open_ledger(plugin) if withdraw else None
+    revoked = _tokens(plugin).revoke(name)
+    for grant in revoked:
         print(f"Revoked {grant.id} of actor:{grant.actor}.")
+    if ledger:
+        actors = {grant.actor for grant in revoked}
+        print(f"Withdrew {sum(withdraw_all_from(ledger, actor) for actor in actors)}.")
 
 
 def _tokens(plugin: str | None) -> Tokens:

@@ -62,3 +62,13 @@ def withdraw(
         retention.upkeep(ledger)
     done.elsewhere = sorted(map(ast.literal_eval, elsewhere))
     return done
+
+
+def withdraw_all_from(ledger: Ledger, actor: str) -> int:
+    """Withdraw every open row that an actor posted over HTTP, and count them."""
+    with ledger.writing():
+        rows = ledger.notices.open_from(actor)
+        for row in rows:
+            retention.settle(ledger, row, "withdrawn")
+        retention.upkeep(ledger)
+    return len(rows)

@@ -34,6 +34,8 @@ _UNREAD = f"""NOT {_HAD} AND NOT EXISTS (
 # A row that is open only for others is not for the next holder of a name, nor for a latecomer.
 _STILL_FOR = """(for_many AND lingers_ms >= :joined OR EXISTS (SELECT 1 FROM awaited
     WHERE notice = number AND reader IN (:caller, 'entry:' || entry)))"""
+_ACTOR = "json_extract(publisher, '$.actor')"
+_NEWEST = "settled_ms DESC, number DESC"
 _SELECTIONS = {
     "all": "1",
     "unread": _UNREAD,
@@ -93,6 +95,9 @@ class Notices:
 
     def everything(self) -> list[Row]:
         return self._select("1 ORDER BY number")
+
+    def open_from(self, actor: str) -> list[Row]:
+        return self._select(f"closes_ms IS NOT NULL AND {_ACTOR} = :actor", actor=actor)
 
     def open_under(self, hashed_key: str) -> list[tuple[int, str, str, str]]:
         """Each one's number, and its escaped workspace, project and poster's own workspace."""
@@ -213,10 +218,14 @@ class Notices:
 
     def prune(self, settled_before: int, keep: int) -> list[tuple[int, int]]:
         """Forget settled rows that are too old or too many, and give each number and time."""
+        settled = "FROM notices WHERE settled_ms IS NOT NULL"
+        order = _NEWEST
+        # An actor's rows push out those of whoever has most, so a flood erases only its own.
+        if self._db.value(f"SELECT {_ACTOR} {settled} ORDER BY {_NEWEST} LIMIT 1"):
+            order = f"row_number() OVER (PARTITION BY {_ACTOR} ORDER BY {_NEWEST}), {_NEWEST}"
         found = self._db.query(
-            """SELECT number, settled_ms FROM notices WHERE settled_ms < ? UNION SELECT * FROM (
-                SELECT number, settled_ms FROM notices WHERE settled_ms IS NOT NULL
-                ORDER BY settled_ms DESC, number DESC LIMIT -1 OFFSET ?)""",
+            f"""SELECT number, settled_ms FROM notices WHERE settled_ms < ? UNION SELECT * FROM (
+                SELECT number, settled_ms {settled} ORDER BY {order} LIMIT -1 OFFSET ?)""",
             [settled_before, keep],
         )
         for number, _ in found:
