@@ -194,5 +194,6 @@ def test_every_built_in_tool_is_called_however_the_caller_is_known(tmp_path, sta
     write(render_bundle(bundle), tmp_path / host)
     checks = try_bundle(bundle, tmp_path / host, "")
     assert {check.status for check in checks} == {"ok"}, checks
-    assert checks[-1].detail == f"all {len(BUILT_IN_TOOLS)} built-in tools answer"
+    called = BUILT_IN_TOOLS.keys() - (set() if bundle.events else {"name"})
+    assert checks[-1].detail == f"all {len(called)} built-in tools answer"
     assert not any(state_dir.rglob("ledger*")) and not any(state_dir.rglob("agents"))

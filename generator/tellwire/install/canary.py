@@ -109,6 +109,9 @@ class _Trial:
     def _tools(self, client: Client, listed: dict[str, Any], remedy: str) -> Check:
         """Call each built-in tool as one agent would. The author's could do anything."""
         offered = {tool["name"] for tool in listed["tools"]}
+        had_canary = "next-event" in self._bundle.ceilings and self._event()
+        if not (had_canary or join_mechanism(self._bundle)):
+            offered.discard("name")  # Only an agent that a hook has seen can take one.
         calls = [(tool, given) for tool, given in _CALLS if tool in offered]
         notice, refusals = "n0", {}
         for tool, given in calls:
