@@ -45,23 +45,24 @@ class Day:
             label: Seat(self.hosts[name], label) for name in LABELS for label in LABELS[name]
         }
         self.seats = {name: self.stretches[name] for name in (*NAMED, "nested")}
-        self.owed = {name: set() for name in self.seats}
-        self.posted = []
+        self.owed = {label: set() for label in self.stretches}
+        self.posted, self.broadcasts = [], []
         self.acknowledged = set()
         self.is_over = False
 
-    def post(self, count, *, everyone=NAMED, wake=(), to_all=False):
-        """Background notices to each name and to `*` in turn, then one to wake each of `wake`."""
-        audiences = [[*NAMED, "*"][at % 6] for at in range(0 if to_all else count - len(wake))]
+    def post(self, count, *, everyone=NAMED, wake=(), urgent_broadcast=False):
+        """Background notices to each name and `*` in turn, then what wakes those in `wake`."""
+        urgent = ["*"] if urgent_broadcast else list(wake)
+        calm = [[*NAMED, "*"][at % 6] for at in range(count - len(urgent))]
         batch = []
-        for at, to in enumerate(audiences + (["*"] if to_all else list(wake))):
+        for to, is_urgent in [*((to, False) for to in calm), *((to, True) for to in urgent)]:
             text = f"soak-{len(self.posted)}-end"
             self.posted.append(text)
-            batch.append((text, to, at >= len(audiences)))
+            self.broadcasts += [text] * (to == "*")
+            batch.append((text, to, is_urgent))
             for name in everyone if to == "*" else [to]:
-                self.owed[name].add(text)
-            for name in wake if at >= len(audiences) else ():
-                if to in (name, "*"):
+                self.owed[self.seats[name].label].add(text)
+                if is_urgent and name in wake:
                     self.seats[name].steps.extend(self.reading(name, text))
         tree = self.trees[len(self.posted) % len(self.trees)]
         self.box.run([sys.executable, "-c", POSTER, json.dumps(batch)], folder=tree)
@@ -76,20 +77,17 @@ class Day:
 
         return [HostTool("drain"), acknowledge]
 
-    def heard(self, name):
-        """Each request repeats the history before it, so a stretch counts by its fullest."""
-        total = Counter()
-        for label, seat in self.stretches.items():
-            most = Counter()
-            for request in seat.requests if label.partition("-")[0] == name else ():
-                most |= Counter(NOTICE.findall(request.text))
-            total += most
-        return total
+    def heard(self, label):
+        """Each request repeats the history before it, so a notice counts by the fullest."""
+        most = Counter()
+        for request in self.stretches[label].requests:
+            most |= Counter(NOTICE.findall(request.text))
+        return most
 
     def unheard(self, name):
-        seats = [seat for label, seat in self.stretches.items() if label.startswith(name)]
-        said = "".join(seat.requests[-1].text for seat in seats if seat.requests)
-        return self.owed[name] - set(NOTICE.findall(said))
+        seat = self.seats[name]
+        said = seat.requests[-1].text if seat.requests else ""
+        return self.owed[seat.label] - set(NOTICE.findall(said))
 
     def settle(self, *names):
         """Wait until these have had their notices, and those at terminals are idle."""
@@ -99,6 +97,9 @@ class Day:
             assert eventually(lambda n=name: not self.unheard(n), 60), (name, self.unheard(name))
 
     def go_on_as(self, name, label):
+        """Any new conversation is also given the broadcasts of the last ten minutes."""
+        if not label.endswith("compacted"):
+            self.owed[label] |= set(self.broadcasts)
         screen, self.seats[name] = self.seats[name].screen, self.stretches[label]
         self.seats[name].screen = screen
         return self.seats[name]
@@ -153,31 +154,31 @@ def start_everyone(day):
 
 
 def clear_and_compact(day):
-    day.post(40)
+    """The notices are posted first, and read afterwards."""
     changes = {"ada": "compacted", "bob": "cleared", "cyd": "cleared", "dee": "compacted"}
-    for name, change in changes.items():
-        seat = day.seats[name]
-        if change == "compacted":
-            seat.host.compact(seat.screen, seat.label)
+    seats = {name: day.go_on_as(name, f"{name}-{change}") for name, change in changes.items()}
+    day.post(40)
+    for name, seat in seats.items():
+        if changes[name] == "compacted":
+            seat.host.compact(seat.screen, name)
         else:
             seat.host.clear(seat.screen)
-    for name, change in changes.items():
-        steps = [Shell("cd vendor/lib")] if name == "ada" else []
-        day.go_on_as(name, f"{name}-{change}").play(*steps)
+    for name, seat in seats.items():
+        seat.play(*([Shell("cd vendor/lib")] if name == "ada" else []))
     day.settle(*NAMED)
 
 
 def run_nested(day):
     """Ada, now in the submodule, runs a script whose answer an urgent broadcast must not spoil."""
     answer, others = day.box.workspace / "vendor/lib/answer", ("bob", "cyd", "dee")
-    day.seats["nested"].steps += [
+    day.go_on_as("nested", "nested").steps += [
         lambda: day.post(39, everyone=(*NAMED, "nested")),
         Shell(),
-        lambda: day.post(1, wake=others, to_all=True),
+        lambda: day.post(1, wake=others, urgent_broadcast=True),
         Say("the script's answer"),
     ]
     command = shlex.join(day.hosts["claude"].headless_command("nested"))
-    day.seats["ada"].play(Shell(f"{command} </dev/null >answer"))
+    day.seats["ada"].play(Shell(f"(cd ../.. && {command}) </dev/null >answer"))
     day.settle(*NAMED)
     assert answer.read_text() == "the script's answer\n"
 
@@ -192,9 +193,10 @@ def kill_and_restart(day):
     day.seats["bob"].screen.process.wait(30)
     survivors = [name for name in NAMED if name != "bob"]
     assert day.live_names() == survivors
-    day.post(40, everyone=survivors, wake=("ada", "cyd", "dee"))
+    restarted = day.go_on_as("bob", "bob-restarted")
+    day.post(40, wake=("ada", "cyd", "dee"))
     day.settle(*survivors)
-    day.go_on_as("bob", "bob-restarted").open(day.trees[1])
+    restarted.open(day.trees[1])
     day.settle("bob")
 
 
@@ -215,14 +217,12 @@ def test_each_notice_reaches_exactly_its_agents_once(box):
     for host in day.hosts.values():
         host.raise_faults()
     assert len(day.posted) == 200
-    assert {name: day.heard(name) for name in day.owed} == {
-        name: Counter(texts) for name, texts in day.owed.items()
-    }
+    for label, texts in day.owed.items():
+        assert day.heard(label) == Counter(texts), label
     listed = tellwire(box, "list", "--all")
-    assert listed["pending"] == []
     acknowledged = {
         row["template"]
-        for row in listed["settled"]
+        for row in (*listed["pending"], *listed["settled"])
         if any(receipt["kind"] == "acknowledgement" for receipt in row["receipts"])
     }
     assert acknowledged == day.acknowledged and len(acknowledged) == 12

@@ -66,6 +66,8 @@ class Details:
         self.is_headless = False
         # The person cancelled its turn, and has not spoken since.
         self.is_paused = False
+        # It may be a session that was cleared, and that its host has yet to end.
+        self.no_wake_until_ms = 0
         # Rows sent with a prompt that may yet be blocked: [transcript, its length then, numbers].
         self.unconfirmed: list[Any] | None = None
         vars(self).update(stored)

@@ -115,4 +115,5 @@ def _has_nudged(row: Row) -> bool:
 def _may_nudge(agent: RosterEntry, now: int) -> bool:
     recent = sum(now - at < MINUTE for at in agent.nudges)
     is_within_limits = recent < MOST_NUDGES_A_MINUTE and len(agent.nudges) < MOST_NUDGES_UNATTENDED
-    return is_within_limits and not agent.details.is_paused
+    is_in_doubt = not agent.busy and now < agent.details.no_wake_until_ms
+    return is_within_limits and not (agent.details.is_paused or is_in_doubt)

@@ -74,9 +74,18 @@ def _cleared_in_shared(ledger: Ledger, heir: Caller, process: Process | None) ->
         for agent in _roots([*recent, *ledger.agents.not_ended()], heir)
         if agent.caller.workspace == heir.workspace and agent.details.process == process
     ]
+    just_ended = [a for a in here if (a.ended_ms or 0) >= ledger.now() - departures.HANDOVER]
+    if just_ended:
+        return max(just_ended, key=lambda agent: agent.ended_ms or 0)
     last_start = max((agent.started_ms for agent in here), default=0)
     candidates = [agent for agent in here if not agent.ended_ms or agent.ended_ms >= last_start]
-    return candidates[0] if len(candidates) == 1 else None
+    if len(candidates) == 1:
+        return candidates[0]
+    # One of these has no terminal now. A wake would hand it notices that nobody will see.
+    for agent in candidates:
+        agent.details.no_wake_until_ms = ledger.now() + _LINGERS
+        ledger.agents.save(agent)
+    return None
 
 
 def _roots(agents: list[RosterEntry], like: Caller) -> list[RosterEntry]:

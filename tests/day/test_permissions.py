@@ -1,0 +1,34 @@
+"""Which of Tellwire's tools the real Claude Code runs when no rule allows any."""
+
+import json
+
+import pytest
+from support.real_hosts import post, tellwire
+from support.seats import start_unprivileged
+
+from tellwire.probe.fake_model.script import HostTool, Shell
+
+pytestmark = pytest.mark.real_host
+
+
+def test_the_inbox_needs_no_rule_the_rest_does_and_a_deny_rule_wins(box):
+    host = start_unprivileged(box, "claude")
+    denied = ["mcp__plugin_tellwire_notices__suppress"]
+    (box.home / ".claude").mkdir(exist_ok=True)
+    (box.home / ".claude/settings.json").write_text(json.dumps({"permissions": {"deny": denied}}))
+    steps = [
+        *(post(box, text, "--background") for text in ("first", "second")),
+        Shell(),
+        HostTool("ack", {"id": "n1"}),
+        HostTool("post", {"template": "unasked"}),
+        HostTool("suppress", {"key": "n2"}),
+    ]
+    # The host hides a denied tool, which the model would take for a server that is not ready.
+    host._recipe["not-ready"] = ["No such tool available: mcp__plugin_tellwire_notices__ack"]
+
+    host.run({"root": steps})
+
+    listed = tellwire(box, "list", "--all")
+    states = {row["template"]: row["state"] for row in (*listed["pending"], *listed["settled"])}
+    assert states == {"first": "acknowledged", "second": "attempted"}
+    assert "No such tool available: " + denied[0] in host.transcript.of()[-1].text
