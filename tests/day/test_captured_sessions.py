@@ -8,11 +8,15 @@ import sys
 import pytest
 from support import captures
 from support.bundle_hooks import BundleHooks
+from support.real_hosts import built_in_project
 
 from tellwire import notices
 from tellwire.core.model.plugin import Plugin
-from tellwire.core.operations import roster
+from tellwire.core.operations import nudging, roster
+from tellwire.core.operations.inbox import Channel
 from tellwire.core.store.ledger import Ledger
+from tellwire.emit.output import render_bundle
+from tellwire.emit.writer import write
 
 PINS = {"claude": "claude-2.1.358", "codex": "codex-0.177.3"}
 both_hosts = pytest.mark.parametrize("host", PINS, indirect=True)
@@ -41,6 +45,15 @@ class Replay(BundleHooks):
 
     def key(self, case):
         return f"conversation:{self.captured(case)['session_id']}"
+
+
+@pytest.fixture(scope="module")
+def bundles(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bundles")
+    project = built_in_project(dict(pin.split("-") for pin in PINS.values()))
+    for name in PINS:
+        write(render_bundle(project.bundle(name)), folder / name)
+    return folder
 
 
 @pytest.fixture
@@ -87,6 +100,9 @@ def test_a_clear_beside_a_second_terminal_takes_no_name_until_the_old_session_en
     assert live_names()[host.key("start-second")] == "dave"
 
     notices.post("for carol", audience="carol")
+    with Ledger(Plugin()) as ledger:
+        old = host.captured("start")["session_id"]
+        assert nudging.Vigil(ledger, old, Channel("directed-push", "internal")).poll() is None
     host.send("end-cleared")
     assert live_names() == {host.key("start-second"): "dave", host.key("start-cleared"): "carol"}
     assert "for carol" in host.send("prompt-cleared")
@@ -139,7 +155,7 @@ def test_a_post_from_the_shell_names_its_agent(host):
     env = host.env | {variable: host.captured("start")["session_id"]}
     del env["TELLWIRE_AGENT"]
     subprocess.run(["tellwire", "post", "from the shell"], env=env, check=True)
-    assert "carol" in host.send("prompt").split("from the shell")[1]
+    assert "sent by agent carol" in host.send("prompt").replace('\\"', "")
 
 
 @on_claude
@@ -153,6 +169,30 @@ def test_only_tools_that_read_or_keep_to_the_inbox_are_allowed(host):
     others = [ours + name for name in ("post", "withdraw", "name", "ack_all")]
     tools = [*(ours + name for name in harmless), *others, "Bash", "ack", "mcp__other__ack"]
     assert [tool for tool in tools if is_allowed(tool)] == [ours + name for name in harmless]
+
+
+@on_codex
+def test_a_server_outlives_the_folder_that_it_was_started_in(host, tmp_path):
+    """Codex starts it in the plugin's folder, which it replaces when it reinstalls the plugin."""
+    folder = shutil.copytree(host.bundle, tmp_path / "cache")
+    (entry,) = json.loads((folder / ".mcp.json").read_bytes())["mcpServers"].values()
+    assert "TELLWIRE_OFF" in entry["env_vars"]
+    host.send("start")
+    notices.post("for carol", audience="carol")
+    session = host.captured("start")["session_id"]
+    meta = {"x-codex-turn-metadata": {"session_id": session, "thread_id": session}}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    argv = [entry["command"], *entry["args"]]
+    with subprocess.Popen(argv, cwd=folder, env=host.env, **pipes) as server:
+
+        def ask(method, **params):
+            request = {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
+            print(json.dumps(request), file=server.stdin)
+            return server.stdout.readline()
+
+        ask("initialize", protocolVersion="2025-06-18", capabilities={})
+        shutil.rmtree(folder)
+        assert "for carol" in ask("tools/call", name="drain", _meta=meta)
 
 
 @on_claude
