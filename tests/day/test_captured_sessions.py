@@ -169,6 +169,8 @@ def test_only_tools_that_read_or_keep_to_the_inbox_are_allowed(host):
     others = [ours + name for name in ("post", "withdraw", "name", "ack_all")]
     tools = [*(ours + name for name in harmless), *others, "Bash", "ack", "mcp__other__ack"]
     assert [tool for tool in tools if is_allowed(tool)] == [ours + name for name in harmless]
+    with Ledger(Plugin()) as ledger, ledger.writing():
+        assert is_allowed(ours + "ack")
 
 
 @on_codex

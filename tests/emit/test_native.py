@@ -80,7 +80,7 @@ def test_a_waiter_is_wired_only_with_its_channel():
         hook,
         {
             "type": "command",
-            "command": f"test -f {launcher} && exec sh {launcher} wait Stop",
+            "command": f"sh {launcher} wait Stop; test $? != 75 || exit 2",
             "timeout": 86400,
             "asyncRewake": True,
         },

@@ -83,12 +83,16 @@ def test_the_waiter_ends_with_its_host(box, name):
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
-def test_a_headless_run_is_continued_once_for_an_actionable_notice_and_leaves_no_waiter(box, name):
+def test_a_headless_run_is_continued_once_only_for_its_own_notice_and_leaves_no_waiter(box, name):
     host = start(box, name)
+    host.env["TELLWIRE_AGENT"] = "script"
 
-    seen = host.run({"root": [post(box, "fix this", "--actionable"), Say(), Say(), Say()]})
-
+    for_it = post(box, "fix this", "--to", "script")
+    seen = host.run({"root": [for_it, Say(), Say(), Say()]})
     assert [NUDGE in request.text for request in seen.of("root")] == [False, True]
+
+    seen = host.run({"root": [Shell(), post(box, "all hands", "--actionable"), Say(), Say()]})
+    assert seen.turns() == 1
     assert eventually(lambda: not waiters(box), 120)
 
 

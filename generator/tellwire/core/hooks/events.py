@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tellwire.core.hooks import sighted
-from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput
+from tellwire.core.hooks.adapter import Adapter, HookInput
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.plugin import is_switched_off
@@ -53,8 +53,7 @@ def answer(
         return
 
     # Our own tool's result carries the block, and a host drops context when `failed` is set.
-    own_tool = sighted.own_tool(host, seen) if kind == "before-tool" else None
-    is_own_call = own_tool is not None
+    is_own_call = kind == "before-tool" and sighted.own_tool(host, seen) is not None
     # At an ending, context would either be dropped or keep the agent going.
     takes_block = event.context and is_certain and not (seen.failed or is_own_call or is_ending)
     room = answering.Room(
@@ -67,7 +66,7 @@ def answer(
     )
     claimed = answering.claim(ledger, caller, room)
     try:
-        if lines := _response(name, event, claimed, host.plugin.server, own_tool):
+        if lines := _response(host, name, seen, claimed):
             send(lines)
     except OSError:
         claimed.release()
@@ -79,20 +78,26 @@ def answer(
         roster.end(ledger, caller, whole_session=kind == "session-end", is_cleared=is_cleared)
 
 
-def _response(
-    name: str, event: HookEvent, claimed: answering.Answer, server: str, own_tool: str | None
-) -> list[Json]:
+def allowance(host: Adapter, name: str, seen: HookInput) -> Json | None:
+    """The part of a response that spares this call a permission prompt, if it is due one."""
+    allow = host.events[name].allow
+    is_harmless = sighted.own_tool(host, seen) in _HARMLESS_TOOLS
+    return allow(name, _WHY_ALLOWED) if allow and is_harmless else None
+
+
+def _response(host: Adapter, name: str, seen: HookInput, claimed: answering.Answer) -> list[Json]:
     """The lines of JSON to print."""
+    event = host.events[name]
     parts: list[Json] = []
     if event.toast and claimed.toast:
         parts.append(event.toast(name, claimed.toast))
     own_lines = [parts.pop()] if parts and event.toast_on_own_line else []
     if event.continuation and claimed.nudge:
-        parts.append(event.continuation(name, nudging.nudge_text(server)))
+        parts.append(event.continuation(name, nudging.nudge_text(host.plugin.server)))
     if event.context and claimed.delivery:
         parts.append(event.context(name, claimed.delivery.text))
-    if event.allow and own_tool in _HARMLESS_TOOLS:
-        parts.append(event.allow(name, _WHY_ALLOWED))
+    if allowed := allowance(host, name, seen):
+        parts.append(allowed)
     return [*own_lines, _merged(parts)] if parts else own_lines
 
 

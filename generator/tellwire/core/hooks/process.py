@@ -7,7 +7,7 @@ import os
 import sys
 
 from tellwire.core.hooks.adapter import Adapter, HookInput
-from tellwire.core.hooks.events import answer
+from tellwire.core.hooks.events import allowance, answer
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.units import MIB
 from tellwire.core.store.files import remove, write_private
@@ -48,6 +48,8 @@ def main(host: Adapter, argv: list[str]) -> int:
             # The other host may take silence for a refusal.
             otherwise = {}
         else:
+            # A busy ledger must not leave a woken agent at a permission prompt.
+            otherwise = allowance(host, name, seen) or otherwise
             _answer(host, name, seen, payload, send)
     except Exception as error:
         from tellwire.core.store import faults
