@@ -92,10 +92,17 @@ class Terminal:
         while time.monotonic() < deadline:
             self._type(line)
             for _ in range(_MOST_ENTERS):
-                self.press("\r")
+                self._enter()
                 if self.reaches(taken, _ENTER_AGAIN):
                     return
         raise HostFailed(f"the terminal UI did not take {line!r} in {TIME_LIMIT:g} s", self.text)
+
+    def _enter(self) -> None:
+        """Press Enter, and let the UI read it before any key that follows."""
+        time.sleep(_KEY_PAUSE)
+        before = self.mark()
+        self._keyboard.write(b"\r")
+        self.reaches(lambda: self.mark() > before, _ECHO_LIMIT)
 
     def _type(self, line: str) -> None:
         # A UI that is at work draws all the time.

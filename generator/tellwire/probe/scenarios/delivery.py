@@ -51,7 +51,8 @@ def settle(trial: Trial) -> Findings:
         *_mcp_steps(trial, lineage),
         *(tour.steps() if trial.table.mcp else ()),
         *lineage.parent_steps(),
-        trial.posting("at-stop", "--actionable"),
+        # A broadcast never continues a headless run.
+        lambda: lineage.tell(ROOT, "at-stop", "--actionable"),
     ]
     trial.host.run({ROOT: root, **lineage.child_scripts()})
     events = {Claim("events", e.name): _context(trial, e) for e in _carriers(trial.table)}

@@ -28,17 +28,17 @@ class Lineage:
         if not self._can_spawn:
             return []
         # The last notice for the elder stays pending while its sibling and parent have events.
-        return [Spawn(ELDER), lambda: self._tell(ELDER, "elder-late"), Spawn(YOUNGER), Shell()]
+        return [Spawn(ELDER), lambda: self.tell(ELDER, "elder-late"), Spawn(YOUNGER), Shell()]
 
     def child_scripts(self) -> Script:
         def post_for_both() -> None:
-            self._tell(ROOT, "root-only")
-            self._tell(ELDER, _FOR_ELDER[0])
+            self.tell(ROOT, "root-only")
+            self.tell(ELDER, _FOR_ELDER[0])
 
         elder: list[Step] = [
             Shell(self.signature(ELDER)),
             post_for_both,
-            Shell(meanwhile=lambda: self._tell(ELDER, _FOR_ELDER[1])),
+            Shell(meanwhile=lambda: self.tell(ELDER, _FOR_ELDER[1])),
         ]
         if self._trial.table.mcp and self._children_have_names:
             elder += [self._trial.await_server, self.signing(ELDER)]
@@ -83,6 +83,7 @@ class Lineage:
     def _conversation(self, agent: str) -> str | None:
         return self._trial.tap.conversation_that_ran(self.signature(agent))
 
-    def _tell(self, agent: str, label: str) -> None:
+    def tell(self, agent: str, label: str, *options: str) -> None:
+        """Post to one agent, if the hooks have named it."""
         if (agent == ROOT or self._children_have_names) and (name := self._conversation(agent)):
-            self._trial.post(label, "--to", f"conversation={name}")
+            self._trial.post(label, "--to", f"conversation={name}", *options)

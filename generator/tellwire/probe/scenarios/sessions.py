@@ -61,7 +61,9 @@ def settle(trial: Trial) -> Findings:
     }
     for key, (claim, done) in _RESETS.items():
         if claim in claims(trial.table):
-            findings[claim] = _survival(trial, first, commands[key], done)
+            assert trial.table.probe
+            lingers = trial.table.probe["terminal"][key].get("lingers", 0)
+            findings[claim] = _survival(trial, first, commands[key], done, lingers)
     return findings
 
 
@@ -86,7 +88,7 @@ class _Seat:
 
     def _turn(self, begin: Callable[[], None]) -> None:
         host = self._trial.host
-        turns, stops = host.transcript.turns(self._agent), self._trial.stops()
+        turns, stops = host.transcript.turns(self._agent), self._trial.hooks_run("stop")
         self.signature = f"signed-by-{self._agent}-in-turn-{turns}"
         steps: list[Step] = [Shell(f"true {self.signature}")]
         host.extend({self._agent: steps})
@@ -94,7 +96,7 @@ class _Seat:
         self.screen.wait(lambda: host.transcript.turns(self._agent) > turns, "end a turn")
         host.raise_faults()
         if any(event.kind == "stop" for event in self._trial.table.events.values()):
-            self.screen.reaches(lambda: self._trial.stops() > stops, _STOP_LIMIT)
+            self.screen.reaches(lambda: self._trial.hooks_run("stop") > stops, _STOP_LIMIT)
 
 
 def _identities(trial: Trial, first: _Seat, second: _Seat) -> ProbeResult:
@@ -122,7 +124,10 @@ def _identities(trial: Trial, first: _Seat, second: _Seat) -> ProbeResult:
     )
 
 
-def _survival(trial: Trial, seat: _Seat, reset: Callable[[], None], done: str) -> ProbeResult:
+def _survival(
+    trial: Trial, seat: _Seat, reset: Callable[[], None], done: str, lingers: int
+) -> ProbeResult:
+    endings = trial.hooks_run("session-end")
     # A UI that was still busy ignores the command, which shows only in the next request.
     for attempt in range(_MOST_TRIES):
         label, earlier = f"{done}-{attempt}", seat.signature
@@ -131,12 +136,17 @@ def _survival(trial: Trial, seat: _Seat, reset: Callable[[], None], done: str) -
         seat.take_turn()
         if seat.remembers(earlier):
             continue
+        when = "afterwards"
+        if lingers and not trial.heard(label, _FIRST):
+            seat.screen.reaches(lambda: trial.hooks_run("session-end") > endings, lingers)
+            seat.take_turn()
+            when = "only once the host had ended the old session, which it does late"
         if trial.heard(label, _SECOND):
             return ProbeResult(False, f"A notice for a {done} session reached another terminal.")
         notice = f"A notice to a name, posted before its session was {done},"
         return verdict(
             trial.heard(label, _FIRST),
-            f"{notice} reached the model afterwards.",
+            f"{notice} reached the model {when}.",
             f"{notice} did not reach the model afterwards.",
         )
     return unknown(f"The session was not {done}: the model was still sent its last turn.")

@@ -74,9 +74,8 @@ class Trial:
         """Side requests do not count: no agent reads them."""
         return any(text in asked.text for asked in self.host.transcript.requests if asked.agent)
 
-    def stops(self) -> int:
-        """How many hooks at the end of a turn have run."""
-        return sum(self.tap.runs(e.name) for e in self.table.events.values() if e.kind == "stop")
+    def hooks_run(self, kind: EventKind) -> int:
+        return sum(self.tap.runs(e.name) for e in self.table.events.values() if e.kind == kind)
 
     def can_provoke(self, event: EventSpec) -> bool:
         return self.host.can("subagent") or not event.kind.startswith("subagent")
