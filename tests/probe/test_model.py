@@ -17,7 +17,6 @@ def model_for(script, tmp_path, wire=anthropic_messages):
     style = Style(CALLS, {"plugin": "my-plugin"})
     recipe = {
         "side-requests": ["[SUGGEST]"],
-        "not-ready": ["no tool"],
         "terminal": {"compact": {"requests": ["Sum it up."]}},
     }
     return Model(script, wire, style, recipe, tmp_path)
@@ -68,13 +67,6 @@ def test_a_summary_keeps_who_the_agent_is_and_nothing_that_it_was_told(tmp_path)
     assert played(model, request(summary)) == {"line": "next"}
     assert model.transcript.summaries("carol") == 1
     assert model.transcript.count("canary", "carol") == 0
-
-
-def test_an_mcp_call_is_made_again_while_the_server_is_not_ready(tmp_path):
-    model = model_for({"root": [HostTool("drain"), Say("bye")]}, tmp_path)
-    said = [prompt_for("root"), "no tool", "the result"]
-    replies = [played(model, request(*said[:count])) for count in (1, 2, 3)]
-    assert replies == ["tools.my_plugin_drain({})", "tools.my_plugin_drain({})", "bye"]
 
 
 def test_a_script_call_holds_its_arguments_as_a_literal(tmp_path):

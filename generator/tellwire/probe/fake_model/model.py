@@ -31,8 +31,6 @@ from tellwire.tables.placeholders import names
 
 _MARKER = re.compile(r"You are the scripted agent \[([\w-]+)\]")
 SUMMARY = "This summary stands for the conversation so far."
-_AFTER_REFUSAL = 0.5
-_MOST_REFUSALS = 120
 _numbers = itertools.count(1)
 
 
@@ -47,8 +45,6 @@ class _Agent:
         self.lock = threading.Lock()
         self.children: Sequence[str] = ()
         self.last: tuple[Json, Response] | None = None
-        self.tool: HostTool | None = None
-        self.refusals = 0
         self.is_subagent = False
 
 
@@ -63,7 +59,6 @@ class Model:
         self._wire = wire
         self._style = style
         self._side_texts = recipe.get("side-requests", ())
-        self._not_ready_texts = recipe.get("not-ready", ())
         self._summary_texts = recipe.get("terminal", {}).get("compact", {}).get("requests", ())
         self._workspace = workspace
         self._agents: defaultdict[str, _Agent] = defaultdict(_Agent)
@@ -87,7 +82,6 @@ class Model:
         with agent.lock:
             # A host that retries a request must not move the script on.
             if agent.last is None or agent.last[0] != body:
-                self._repeat_refused_call(agent, request)
                 agent.last = body, self._play(name, agent, path, body)
             return agent.last[1]
 
@@ -106,14 +100,6 @@ class Model:
         # A forked subagent has its parent's prompt too, before its own.
         names = _MARKER.findall(said)
         return names[-1] if names else None
-
-    def _repeat_refused_call(self, agent: _Agent, request: Request) -> None:
-        """Hosts do not wait for an MCP server to start, and a script cannot know when it has."""
-        refusals = sum(map(request.text.count, self._not_ready_texts))
-        if agent.tool and agent.refusals < refusals < _MOST_REFUSALS:
-            agent.steps.appendleft(agent.tool)
-            time.sleep(_AFTER_REFUSAL)
-        agent.tool, agent.refusals = None, refusals
 
     def _play(self, name: str, agent: _Agent, path: str, body: Json) -> Response:
         try:
@@ -154,7 +140,6 @@ class Model:
             case Shell(command, meanwhile) if meanwhile:
                 return [call("shell", command=f"{self._pause_for(meanwhile)}; {command}")]
             case HostTool(name, arguments, plugin):
-                agent.tool = action
                 owner = names(plugin, plugin) if plugin else {}
                 return [call("mcp", tool=name, arguments=arguments, **owner)]
             case Read(uri):
