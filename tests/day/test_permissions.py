@@ -23,8 +23,6 @@ def test_the_inbox_needs_no_rule_the_rest_does_and_a_deny_rule_wins(box):
         HostTool("post", {"template": "unasked"}),
         HostTool("suppress", {"key": "n2"}),
     ]
-    # The host hides a denied tool, which the model would take for a server that is not ready.
-    host._recipe["not-ready"] = ["No such tool available: mcp__plugin_tellwire_notices__ack"]
 
     host.run({"root": steps})
 
