@@ -5,7 +5,7 @@ from support.real_hosts import built_in_project
 
 from tellwire.probe.claims import channel
 from tellwire.probe.records import findings_of
-from tellwire.probe.scenarios import caps, delivery
+from tellwire.probe.scenarios import caps, delivery, sessions
 from tellwire.tables.model import CHANNELS
 from tellwire.tables.observation import basis
 
@@ -21,6 +21,7 @@ def disputed(table):
 @pytest.mark.parametrize("table", RUNNABLE, ids=lambda table: table.file_name)
 def test_every_table_that_can_run_has_a_record_of_all_its_claims(table):
     claims = {*map(channel, CHANNELS), *delivery.claims(table), *caps.claims(table)}
+    claims |= {*sessions.claims(table), *sessions.untried(table)}
     assert findings_of(PROJECT.observation(table)).keys() == claims
 
 
