@@ -1,4 +1,4 @@
-// Plays a host for a generated shim: node stand_in.mjs INDEX_JS [run | never-dispose]
+// Plays a host for a generated shim: node stand_in.mjs INDEX_JS [run | never-dispose | refuse-a-wake]
 // Each line in is [hook, session, ...arguments]. Each line out is a reply, or something that the
 // shim asked of the host. A session named "a/b" is a subagent of "a".
 import { createInterface } from "node:readline";
@@ -6,13 +6,15 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 const { default: plugin } = await import(pathToFileURL(process.argv[2]));
 const report = async (kind, value) => console.log(JSON.stringify([kind, value ?? null]));
+let refusals = process.argv.includes("refuse-a-wake") ? 1 : 0;
+const wake = (what) => (refusals-- > 0 ? Promise.reject(new Error("busy")) : report("wake", what));
 const parentOf = (session) => (session.includes("/") ? session.split("/")[0] : null);
 
 async function withReturnedHooks() {
   const client = {
     session: {
       get: async ({ path }) => ({ data: { parentID: parentOf(path.id) ?? undefined } }),
-      promptAsync: ({ path, body }) => report("wake", { session: path.id, ...body }),
+      promptAsync: ({ path, body }) => wake({ session: path.id, ...body }),
     },
     tui: { showToast: ({ body }) => report("toast", body.message) },
   };
@@ -20,7 +22,7 @@ async function withReturnedHooks() {
   return async (name, sessionID, input, output) => {
     if (name === "config") return hooks.config(input).then(() => input);
     if (name in hooks) return hooks[name]({ sessionID, ...input }, output).then(() => output);
-    return hooks.event({ event: { type: name, properties: { sessionID } } });
+    return hooks.event({ event: { type: name, properties: { sessionID, ...input } } });
   };
 }
 
@@ -30,7 +32,7 @@ async function withRegisteredHandlers() {
   const threadOf = (id) => ({
     id,
     parentThreadID: async () => parentOf(id),
-    appendUserMessage: ({ content }) => report("wake", { session: id, content }),
+    appendUserMessage: ({ content }) => wake({ session: id, content }),
   });
   await plugin({
     system: { workspaceRoot: pathToFileURL(process.cwd()) },

@@ -31,8 +31,11 @@ def snake_case(payload):
 
 
 def qwen(payload):
-    # `prompt` also holds tool results and continuations, which no person typed.
-    return {**snake_case(payload), "prompt": payload.get("submitted_prompt", "")}
+    # `submitted_prompt` is left out in Vim mode, and for a prompt recalled from history.
+    return {
+        **snake_case(payload),
+        "prompt": payload.get("submitted_prompt", payload.get("prompt", "")),
+    }
 
 
 def copilot(payload):

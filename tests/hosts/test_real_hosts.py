@@ -42,3 +42,24 @@ def test_gemini_may_add_its_own_argument_and_cut_long_output_without_loss(box):
     seen = start(box, "gemini").run({"root": steps})
     assert seen.count("with the flood") == seen.count("for the drain call") == 1
     assert not seen.count("reported tool error")
+
+
+@pytest.mark.parametrize("name", ["copilot", "gemini", "opencode", "qwen"])
+def test_a_headless_run_names_its_shells_post_and_is_not_continued_by_a_broadcast(box, name):
+    host = start(box, name)
+    host.env["TELLWIRE_AGENT"] = "scripted-sender"
+    sends = Shell("tellwire post hello")
+    seen = host.run({"root": [sends, post(box, "main is frozen", "--actionable"), Say()]})
+    assert seen.turns() == 1 and not seen.count(NUDGE)
+    assert "scripted-sender" in box.run(["tellwire", "list", "--json"]).stdout
+
+
+def test_opencode_is_not_woken_after_a_cancelled_turn(box):
+    host = start(box, "opencode")
+    screen = host.open({"root": [Shell("sleep 60")]})
+    screen.wait(lambda: any(c.startswith("sleep 60") for c in box.running().values()), "work")
+    screen.press("\x1b")
+    screen.press("\x1b")
+    screen.wait(lambda: waiters(box), "come to rest")
+    post(box, "main is frozen", "--actionable")()
+    assert not screen.reaches(lambda: host.transcript.count(NUDGE), timeout=4)

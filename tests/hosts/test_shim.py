@@ -216,3 +216,30 @@ def test_amp_keeps_its_hooks_when_the_server_does_not_start(start, bundle):
 
 def test_a_table_without_channels_registers_nothing(start, bundle):
     assert start(bundle("amp", "0.0.0-20260907001852-gf348fed")).fire("registered") == []
+
+
+def test_a_wake_that_the_host_refuses_is_tried_again(start, bundle):
+    host = start(bundle(*AMP), "refuse-a-wake")
+    host.fire("agent.start", "root", {"message": "Go on."})
+    host.fire("agent.end", "root", {"status": "done"})
+    post("build failed", "root")
+    assert host.next("wake") == {"session": "root", "content": NUDGE}
+
+
+def test_amp_leaves_a_cancelled_thread_alone(start, bundle):
+    host = start(bundle(*AMP))
+    for thread, status in (("stopped", "cancelled"), ("root", "error")):
+        host.fire("agent.start", thread, {"message": "Go on."})
+        post("build failed", thread)
+        assert host.fire("agent.end", thread, {"status": status}) is None
+    assert host.next("wake")["session"] == "root"
+    host.close()
+    assert host.seen["wake"].empty()
+
+
+def test_amp_gives_a_built_in_subagent_none_of_its_parents_notices(start, bundle):
+    host = start(bundle(*AMP))
+    host.fire("tool.call", "root", {"tool": "oracle", "input": {}})
+    post("build failed", "root")
+    assert tool_result(host, "the subagent's own call") is None
+    assert "build failed" in tool_result(host, "advice", tool="oracle")["output"]

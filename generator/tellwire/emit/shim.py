@@ -16,6 +16,7 @@ def files(bundle: Bundle) -> dict[str, str]:
         "server": settings.server if table.mcp else None,
         "timeouts": {event.name: timeout_seconds(bundle, event) for event in bundle.events},
         "wakeEvents": bundle.wake.events if bundle.wake else [],
+        "shellVariable": table.hooks.shell_variable,
     }
     common = {
         "index.js": _verbatim(f"{table.hooks.shim}.js"),

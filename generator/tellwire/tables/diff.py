@@ -29,7 +29,7 @@ class Diff:
 
 def compare(old: Table, new: Table) -> Diff:
     """Losses first. Evidence is left out: it says how a claim is known, not what it is."""
-    found = [*_channels(old, new), *_events(old, new), *_details(old, new)]
+    found = [*_channels(old, new), *_events(old, new), *_limits(old, new), *_details(old, new)]
     found.sort(key=lambda difference: ("lost", "gained", "changed").index(difference.change))
     return Diff(old, new, tuple(found))
 
@@ -58,7 +58,7 @@ def _events(old: Table, new: Table) -> Iterator[Difference]:
         if was and now:
             yield from _outputs(was, now)
             before, after = (table.data["hooks"]["events"][name] for table in (old, new))
-            for key in ("identity", "max-timeout"):
+            for key in ("identity", "max-timeout", "when", "otherwise", "allow"):
                 if before.get(key) != after.get(key):
                     yield Difference("changed", "detail", f"hooks.events.{name}.{key}")
 
@@ -86,6 +86,11 @@ def _cap(event: str, old: CapSpec | None, new: CapSpec | None) -> Difference:
     else:
         change = "gained" if old else "lost"
     return Difference(change, "cap", event, str(old or "no cap"), str(new or "no cap"))
+
+
+def _limits(old: Table, new: Table) -> Iterator[Difference]:
+    if old.limits != new.limits:
+        yield Difference("changed", "detail", "limits")
 
 
 def _details(old: Table, new: Table) -> Iterator[Difference]:

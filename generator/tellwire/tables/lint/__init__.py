@@ -15,6 +15,7 @@ RULES = (
     mechanisms.wake,
     mechanisms.mcp_identity,
     events.outputs,
+    events.conditions,
     bundle_files.paths,
     install.steps,
     placeholders.known,

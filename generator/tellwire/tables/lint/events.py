@@ -6,6 +6,22 @@ from typing import Any
 from tellwire.tables.model import Json
 from tellwire.tables.problems import Finding, quoted
 
+_KINDS_FOR = {"cleared": ("session-start", "session-end"), "cancelled": ("stop",)}
+
+
+def conditions(table: Json) -> Iterator[Finding]:
+    for name, event in table.get("hooks", {}).get("events", {}).items():
+        tests = []
+        for index, condition in enumerate(event.get("when", ())):
+            steps = ("hooks", "events", name, "when", index)
+            means, test = condition["means"], (condition["field"], condition["equals"])
+            if means in _KINDS_FOR and event["kind"] not in _KINDS_FOR[means]:
+                kinds = " or ".join(_KINDS_FOR[means])
+                yield steps, f"only a {kinds} event can mean {quoted(means)}; remove it"
+            if test in tests:
+                yield steps, "an earlier condition always holds first; remove one"
+            tests.append(test)
+
 
 def outputs(table: Json) -> Iterator[Finding]:
     for name, event in table.get("hooks", {}).get("events", {}).items():
