@@ -8,8 +8,10 @@ from __future__ import annotations
 from tellwire.bundle import (
     Adapter,
     Caller,
+    Headless,
     HookEvent,
     HookInput,
+    Meaning,
     Plugin,
     WakeMethod,
     run_hook,
@@ -33,7 +35,14 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         tool_input=value(payload, "input"),
         prompt=str(value(payload, "prompt") or ""),
         continued=bool(value(payload, "continued")),
+        meaning=meaning(event, payload),
     )
+
+
+def meaning(event: str, payload: dict[str, object]) -> Meaning | None:
+    if event == "agent.end" and value(payload, "cancelled") is True:
+        return "cancelled"
+    return None
 
 
 def toast(event: str, message: str) -> dict[str, object]:
@@ -73,6 +82,9 @@ HOST = Adapter(
     events=EVENTS,
     observe=observe,
     own_tool_prefix="notices_",
+    subagent_tools=("Task", "oracle", "finder", "librarian"),
+    shares_process=True,
+    headless=Headless(arguments=("-x", "--execute")),
     wake=WakeMethod(status=75),
 )
 

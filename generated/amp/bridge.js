@@ -6,13 +6,16 @@ import { wiring } from "./wiring.js";
 
 /**
  * @typedef {{ session: string, parent?: string, cwd?: string }} Caller
- * @typedef {Caller & { tool?: string, input?: unknown, prompt?: string, continued?: boolean }} Payload
+ * @typedef {Caller & { tool?: string, input?: unknown, prompt?: string }} Call
+ * @typedef {Call & { continued?: boolean, cancelled?: boolean }} Payload
  * @typedef {{ context?: string, toast?: string, continue?: string }} Answer
  */
 
 export const launcher = fileURLToPath(new URL("launch.sh", import.meta.url));
 
 const WAKE_STATUS = 75;
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 60_000;
 
 /** @type {Map<string, import("node:child_process").ChildProcess>} */
 const waiters = new Map();
@@ -38,7 +41,8 @@ export async function forward(event, payload) {
 }
 
 /**
- * Start an idle agent's waiter, which calls `wake` at most once, with the sentence to say.
+ * Start an idle agent's waiter, which calls `wake` with the sentence to say. A wake that fails is
+ * tried again, until it works or the waiter is stopped.
  * @param {string} event
  * @param {Caller} caller
  * @param {(sentence: string) => Promise<unknown>} wake
@@ -47,10 +51,22 @@ export function startWaiter(event, caller, wake) {
   if (!wiring.wakeEvents.includes(event)) return;
   stopWaiter(caller.session);
   const waiter = execFile("sh", [launcher, "wait", event], (ending, _, sentence) => {
-    if (waiters.get(caller.session) !== waiter) return;
-    waiters.delete(caller.session);
-    if (ending?.code === WAKE_STATUS) wake(sentence.trim()).catch(ignore);
+    if (ending?.code === WAKE_STATUS) attempt(sentence.trim(), FIRST_RETRY_MS);
   });
+
+  /**
+   * @param {string} sentence
+   * @param {number} pause
+   */
+  async function attempt(sentence, pause) {
+    if (waiters.get(caller.session) !== waiter) return;
+    try {
+      await wake(sentence);
+    } catch {
+      setTimeout(attempt, pause, sentence, Math.min(2 * pause, LONGEST_RETRY_MS)).unref();
+    }
+  }
+
   waiters.set(caller.session, waiter);
   feed(waiter, caller);
 }

@@ -93,7 +93,10 @@ function listen(host, cwd) {
     const caller = await callerOf(context);
     const event = byRole("agent.end", caller);
     // A turn that the user cancelled, or that failed, is not to be continued either.
-    const details = { continued: continued.delete(thread.id) || status !== "done" };
+    const details = {
+      continued: continued.delete(thread.id) || status !== "done",
+      cancelled: status === "cancelled",
+    };
     const { continue: userMessage } = await tell(event, context, details);
     if (!userMessage) return rest(event, caller, context);
     continued.add(thread.id);

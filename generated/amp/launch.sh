@@ -44,16 +44,28 @@ if [ "$1" = hook ]; then
   case $2 in
     tool.call)
       payload=$(cat)
-      is_quiet session && say_nothing "$2" ;;
+      case $payload in
+        *Task* | *oracle* | *finder* | *librarian*) ;;
+        *) is_quiet session && say_nothing "$2" ;;
+      esac ;;
     tool.result)
       payload=$(cat)
-      is_quiet session && say_nothing "$2" ;;
+      case $payload in
+        *Task* | *oracle* | *finder* | *librarian*) ;;
+        *) is_quiet session && say_nothing "$2" ;;
+      esac ;;
     tool.result.opaque)
       payload=$(cat)
-      is_quiet session && say_nothing "$2" ;;
+      case $payload in
+        *Task* | *oracle* | *finder* | *librarian*) ;;
+        *) is_quiet session && say_nothing "$2" ;;
+      esac ;;
     tool.result.error)
       payload=$(cat)
-      is_quiet session && say_nothing "$2" ;;
+      case $payload in
+        *Task* | *oracle* | *finder* | *librarian*) ;;
+        *) is_quiet session && say_nothing "$2" ;;
+      esac ;;
   esac
 fi
 

@@ -9,6 +9,7 @@ from tellwire.bundle import (
     Adapter,
     Caller,
     Cap,
+    Headless,
     HookEvent,
     HookInput,
     Plugin,
@@ -88,6 +89,8 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="notices-",
     joins_calls=True,
+    shell_variable="COPILOT_AGENT_SESSION_ID",
+    headless=Headless(arguments=("-p", "--prompt")),
 )
 
 

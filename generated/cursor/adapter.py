@@ -9,8 +9,10 @@ from tellwire.bundle import (
     Adapter,
     Caller,
     Cap,
+    Headless,
     HookEvent,
     HookInput,
+    Meaning,
     Plugin,
     run_hook,
     text,
@@ -31,7 +33,17 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         call_id=text(payload, "tool_use_id"),
         prompt=str(value(payload, "prompt") or ""),
         continued=bool(value(payload, "loop_count")),
+        folders=value(payload, "workspace_roots"),
+        meaning=meaning(event, payload),
     )
+
+
+def meaning(event: str, payload: dict[str, object]) -> Meaning | None:
+    if event == "stop" and value(payload, "status") == "aborted":
+        return "cancelled"
+    if event == "stop" and value(payload, "status") == "error":
+        return "cancelled"
+    return None
 
 
 def context(event: str, message: str) -> dict[str, object]:
@@ -44,8 +56,8 @@ def continuation(event: str, message: str) -> dict[str, object]:
 
 EVENTS = {
     "sessionStart": HookEvent(kind="session-start", context=context, cap=Cap(10000, "utf-16")),
-    "beforeSubmitPrompt": HookEvent(kind="prompt"),
-    "preToolUse": HookEvent(kind="before-tool"),
+    "beforeSubmitPrompt": HookEvent(kind="prompt", otherwise={}),
+    "preToolUse": HookEvent(kind="before-tool", otherwise={}),
     "postToolUse": HookEvent(kind="after-tool", context=context, cap=Cap(10000, "utf-16")),
     "postToolUseFailure": HookEvent(kind="tool-failed"),
     "stop": HookEvent(kind="stop", continuation=continuation),
@@ -60,6 +72,8 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="MCP:",
     joins_calls=True,
+    shares_process=True,
+    headless=Headless(arguments=("-p", "--print")),
 )
 
 

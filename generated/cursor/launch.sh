@@ -6,6 +6,8 @@ state=${TELLWIRE_STATE_DIR:-'~/.local/state/tellwire'}/tellwire
 case $state in '~/'*) state=${HOME:-$(eval echo "~$(id -un)")}${state#?} ;; esac
 
 say_nothing() {
+  [ "$1" != beforeSubmitPrompt ] || printf '%s\n' '{}'
+  [ "$1" != preToolUse ] || printf '%s\n' '{}'
   exit 0
 }
 

@@ -9,8 +9,10 @@ from tellwire.bundle import (
     Adapter,
     Caller,
     Cap,
+    Headless,
     HookEvent,
     HookInput,
+    Meaning,
     Plugin,
     run_hook,
     text,
@@ -35,7 +37,17 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         prompt=str(value(payload, "prompt") or ""),
         continued=bool(value(payload, "stop_hook_active")),
         failed=bool(value(payload, "tool_response.error")),
+        transcript=text(payload, "transcript_path"),
+        meaning=meaning(event, payload),
     )
+
+
+def meaning(event: str, payload: dict[str, object]) -> Meaning | None:
+    if event == "SessionStart" and value(payload, "source") == "clear":
+        return "cleared"
+    if event == "SessionEnd" and value(payload, "reason") == "clear":
+        return "cleared"
+    return None
 
 
 def toast(event: str, message: str) -> dict[str, object]:
@@ -70,6 +82,8 @@ HOST = Adapter(
     own_tool_prefix="mcp_notices_",
     joins_calls=True,
     subagent_tools=("invoke_agent",),
+    shell_variable="GEMINI_CLI",
+    headless=Headless(arguments=("-p", "--prompt", "-o", "--output-format")),
 )
 
 

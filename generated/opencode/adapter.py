@@ -11,6 +11,7 @@ from tellwire.bundle import (
     Cap,
     HookEvent,
     HookInput,
+    Meaning,
     Plugin,
     WakeMethod,
     run_hook,
@@ -33,7 +34,14 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         tool=text(payload, "tool"),
         tool_input=value(payload, "input"),
         prompt=str(value(payload, "prompt") or ""),
+        meaning=meaning(event, payload),
     )
+
+
+def meaning(event: str, payload: dict[str, object]) -> Meaning | None:
+    if event == "session.idle" and value(payload, "cancelled") is True:
+        return "cancelled"
+    return None
 
 
 def toast(event: str, message: str) -> dict[str, object]:
@@ -70,6 +78,7 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="notices_",
     joins_calls=True,
+    shell_variable="TELLWIRE_CONVERSATION",
     wake=WakeMethod(status=75),
 )
 

@@ -13,6 +13,8 @@ async function server({ client, directory }) {
   const callers = new Map();
   /** Who answered each session's last prompt. @type {Map<string, object>} */
   const speakers = new Map();
+  /** Sessions whose last turn the person cancelled. @type {Set<string>} */
+  const cancelled = new Set();
 
   /**
    * A resumed session has no event of its own, so a session starts when it is first seen.
@@ -37,6 +39,7 @@ async function server({ client, directory }) {
     const caller = await callers.get(session);
     callers.delete(session);
     speakers.delete(session);
+    cancelled.delete(session);
     stopWaiter(session);
     if (caller && !caller.parent) await forward("session.end", caller);
   }
@@ -44,13 +47,14 @@ async function server({ client, directory }) {
   /** @param {Caller} caller */
   async function rest(caller) {
     const event = byRole("session.idle", caller);
-    await tell(event, caller);
+    await tell(event, { ...caller, cancelled: cancelled.has(caller.session) });
     if (headless) return caller;
     startWaiter(event, caller, (text) =>
       client.session.promptAsync({
         path: { id: caller.session },
         // Left to itself the host might pick its default agent, and so leave a read-only mode.
         body: { ...speakers.get(caller.session), parts: [{ type: "text", text }] },
+        throwOnError: true,
       }),
     );
     return caller;
@@ -76,6 +80,10 @@ async function server({ client, directory }) {
 
     async event({ event }) {
       if (event.type === "session.deleted") await end(event.properties.info.id);
+      if (event.type === "session.error") {
+        const { sessionID, error } = event.properties;
+        if (sessionID && error?.name === "MessageAbortedError") cancelled.add(sessionID);
+      }
       if (event.type !== "session.idle") return;
       // The host does not wait for this hook, so the session's next one must.
       const resting = callers.get(event.properties.sessionID)?.then(rest);
@@ -89,6 +97,7 @@ async function server({ client, directory }) {
     async "chat.message"({ sessionID, variant }, { message, parts }) {
       const caller = await callerOf(sessionID);
       stopWaiter(sessionID);
+      cancelled.delete(sessionID);
       speakers.set(sessionID, { agent: message.agent, model: message.model, variant });
       const said = parts.flatMap((part) => (part.type === "text" ? [part.text] : []));
       const text = await tell("chat.message", { ...caller, prompt: said.join("\n") });
@@ -96,6 +105,10 @@ async function server({ client, directory }) {
       // Parts are ordered by id.
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}-${wiring.plugin}`;
       parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    },
+
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID && wiring.shellVariable) env[wiring.shellVariable] = sessionID;
     },
 
     async "tool.execute.before"({ sessionID, tool }, { args }) {

@@ -7,6 +7,7 @@
  * @property {string | null} server The MCP server's name, if one is wired.
  * @property {Record<string, number>} timeouts The seconds allowed for each wired event.
  * @property {string[]} wakeEvents The events after which a waiter starts.
+ * @property {string | null} shellVariable Names the conversation in an agent's shell.
  */
 
 /** @type {Wiring} */
@@ -26,5 +27,6 @@ export const wiring = {
   },
   "wakeEvents": [
     "session.idle"
-  ]
+  ],
+  "shellVariable": "TELLWIRE_CONVERSATION"
 };

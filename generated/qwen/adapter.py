@@ -9,8 +9,10 @@ from tellwire.bundle import (
     Adapter,
     Caller,
     Cap,
+    Headless,
     HookEvent,
     HookInput,
+    Meaning,
     Plugin,
     WakeMethod,
     run_hook,
@@ -34,9 +36,21 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         tool=text(payload, "tool_name"),
         tool_input=value(payload, "tool_input"),
         call_id=text(payload, "tool_use_id"),
-        prompt=str(value(payload, "submitted_prompt") or ""),
+        prompt=str(value(payload, "submitted_prompt", "prompt") or ""),
         continued=bool(value(payload, "stop_hook_active")),
+        transcript=text(payload, "transcript_path"),
+        meaning=meaning(event, payload),
     )
+
+
+def meaning(event: str, payload: dict[str, object]) -> Meaning | None:
+    if event == "SessionStart" and value(payload, "source") == "clear":
+        return "cleared"
+    if event == "SessionStart" and value(payload, "source") == "compact":
+        return "compacted"
+    if event == "SessionEnd" and value(payload, "reason") == "clear":
+        return "cleared"
+    return None
 
 
 def context(event: str, message: str) -> dict[str, object]:
@@ -52,7 +66,7 @@ def toast(event: str, message: str) -> dict[str, object]:
 
 
 EVENTS = {
-    "SessionStart": HookEvent(kind="session-start", context=context),
+    "SessionStart": HookEvent(kind="session-start"),
     "UserPromptSubmit": HookEvent(kind="prompt", context=context),
     "PreToolUse": HookEvent(kind="before-tool"),
     "PostToolUse": HookEvent(kind="after-tool", context=context),
@@ -76,6 +90,8 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="mcp__notices__",
     joins_calls=True,
+    shell_variable="QWEN_CODE_SESSION_ID",
+    headless=Headless(arguments=("-p", "--prompt", "-o", "--output-format")),
     wake=WakeMethod(
         socket={
             "path-variable": "QWEN_CODE_MESSAGING_SOCKET",
