@@ -71,7 +71,8 @@ def _shortcut(bundle: Bundle, event: EventSpec) -> dict[str, object]:
     return {
         "event": event.name,
         "words": _words(bundle, event),
-        "id_keys": [place.rpartition(".")[2] for place in places],
+        # The launcher knows a key by its name alone, so a nested one could be another agent's id.
+        "id_keys": [] if any("." in place for place in places) else list(places),
         "can_say": bool(event.context or event.toast),
     }
 
