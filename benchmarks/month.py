@@ -20,6 +20,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tellwire.core.hooks import events
+from tellwire.core.hooks.response import Response
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.plugin import Plugin
 from tellwire.core.operations import posting
@@ -50,7 +51,7 @@ class Month:
         payload = {"session_id": self.acting, "cwd": str(self.folder), "prompt": "go on"}
         sent: list[dict[str, object]] = []
         seen = ADAPTER.observe(event, payload)
-        events.answer(self.ledger, ADAPTER, event, seen, dict(payload), sent.extend)
+        events.answer(self.ledger, ADAPTER, event, seen, dict(payload), Response(sent.extend))
         return bool(sent)
 
     def use_tool(self, seat: int) -> None:

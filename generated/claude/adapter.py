@@ -79,19 +79,19 @@ def continuation(event: str, message: str) -> dict[str, object]:
 
 EVENTS = {
     "SessionStart": HookEvent(
-        kind="session-start", context=context, cap=Cap(10000, "utf-16"), toast=toast
+        kind="session-start", context=context, toast=toast, cap=Cap(10000, "utf-16")
     ),
     "UserPromptSubmit": HookEvent(
-        kind="prompt", context=context, cap=Cap(10000, "utf-16"), toast=toast
+        kind="prompt", context=context, toast=toast, cap=Cap(10000, "utf-16")
     ),
     "PreToolUse": HookEvent(
-        kind="before-tool", context=context, cap=Cap(10000, "utf-16"), toast=toast, allow=allow
+        kind="before-tool", context=context, toast=toast, allow=allow, cap=Cap(10000, "utf-16")
     ),
     "PostToolUse": HookEvent(
-        kind="after-tool", context=context, cap=Cap(10000, "utf-16"), toast=toast
+        kind="after-tool", context=context, toast=toast, cap=Cap(10000, "utf-16")
     ),
     "PostToolUseFailure": HookEvent(
-        kind="tool-failed", context=context, cap=Cap(10000, "utf-16"), toast=toast
+        kind="tool-failed", context=context, toast=toast, cap=Cap(10000, "utf-16")
     ),
     "SubagentStart": HookEvent(kind="subagent-start", context=context, cap=Cap(10000, "utf-16")),
     "SubagentStop": HookEvent(kind="subagent-stop"),

@@ -64,16 +64,16 @@ def continuation(event: str, message: str) -> dict[str, object]:
 
 EVENTS = {
     "SessionStart": HookEvent(
-        kind="session-start", context=context, cap=Cap(10000, "utf-8"), toast=toast
+        kind="session-start", context=context, toast=toast, cap=Cap(10000, "utf-8")
     ),
     "UserPromptSubmit": HookEvent(
-        kind="prompt", context=context, cap=Cap(10000, "utf-8"), toast=toast
+        kind="prompt", context=context, toast=toast, cap=Cap(10000, "utf-8")
     ),
     "PreToolUse": HookEvent(
-        kind="before-tool", context=context, cap=Cap(10000, "utf-8"), toast=toast
+        kind="before-tool", context=context, toast=toast, cap=Cap(10000, "utf-8")
     ),
     "PostToolUse": HookEvent(
-        kind="after-tool", context=context, cap=Cap(10000, "utf-8"), toast=toast
+        kind="after-tool", context=context, toast=toast, cap=Cap(10000, "utf-8")
     ),
     "SubagentStart": HookEvent(kind="subagent-start", context=context, cap=Cap(10000, "utf-8")),
     "SubagentStop": HookEvent(kind="subagent-stop"),

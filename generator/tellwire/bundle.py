@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from tellwire.core.mcp.server import NoticeServer
     from tellwire.core.model.kinds import Meaning
     from tellwire.core.rules.block import Cap
+    from tellwire.core.rules.tool_use import ToolKind
 else:
     Meaning = str
 
@@ -42,6 +43,7 @@ __all__ = [
     "Plugin",
     "Retention",
     "ToolDefinition",
+    "ToolKind",
     "WakeMethod",
     "run_hook",
     "run_server",
@@ -61,6 +63,7 @@ _IN_CORE = {
     "HookEvent": "hooks.adapter",
     "HookInput": "hooks.adapter",
     "WakeMethod": "hooks.adapter",
+    "ToolKind": "rules.tool_use",
     "Cap": "rules.block",
     "Call": "mcp.callers",
     "NoticeServer": "mcp.server",

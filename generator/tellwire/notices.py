@@ -13,13 +13,15 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from types import FrameType
 from typing import Any, Literal, Union
 
 from tellwire.core.extension import ambient
+from tellwire.core.extension.importing import is_authors
 from tellwire.core.model import places
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import LedgerError, NoticeError, TellwireError
@@ -28,6 +30,7 @@ from tellwire.core.model.units import SECOND, parse_duration
 from tellwire.core.operations import posting, views, withdrawing
 from tellwire.core.operations.audience import acting_as
 from tellwire.core.rules.drafts import Draft, Picture
+from tellwire.core.store import faults
 from tellwire.core.store.ledger import Ledger
 
 __all__ = [
@@ -62,21 +65,24 @@ def post(
 
     `audience` defaults to the calling agent, or to `*` when there is none. `actionable` defaults to
     true except for `*`. `ttl` is in seconds, or text such as "10m". `source` defaults to the
-    calling module. `caller` is a `plugin.Caller`, a mapping of axes, or "host=h,conversation=ID".
+    calling module, and in an extension to the plugin's name.
+    `caller` is a `plugin.Caller`, a mapping of axes, or "host=h,conversation=ID".
     """
     frame = sys._getframe(1)
     draft = Draft(
         template,
         params,
-        source=source or _module_of(frame),
+        source=source or _source_of(frame),
         severity=severity,
         sensitivity=sensitivity,
         actionable=actionable,
         location=f"{frame.f_code.co_filename}:{frame.f_lineno}" if include_location else None,
         ttl_ms=_milliseconds(ttl),
     )
-    ledger, poster, directory = _context(plugin, caller)
-    return str(posting.post(ledger, poster, draft, audience, directory)["id"])
+    with _sparing_a_decision():
+        ledger, poster, directory = _context(plugin, caller)
+        return str(posting.post(ledger, poster, draft, audience, directory)["id"])
+    return ""
 
 
 def withdraw(
@@ -91,11 +97,13 @@ def withdraw(
 
     Returns how many emissions the withdrawn notices held.
     """
-    ledger, _, directory = _context(plugin, caller)
-    source = source or _module_of(sys._getframe(1))
-    return withdrawing.withdraw(
-        ledger, template, sources=[source], directory=directory, all_work_trees=all_work_trees
-    ).emissions
+    source = source or _source_of(sys._getframe(1))
+    with _sparing_a_decision():
+        ledger, _, directory = _context(plugin, caller)
+        return withdrawing.withdraw(
+            ledger, template, sources=[source], directory=directory, all_work_trees=all_work_trees
+        ).emissions
+    return 0
 
 
 def published(*, caller: _Who = None, plugin: str | None = None) -> list[dict[str, Any]]:
@@ -110,7 +118,8 @@ def image(picture: str | os.PathLike[str] | bytes) -> Picture:
 
 
 def _context(plugin: str | None, caller: _Who) -> tuple[Ledger, Caller, str | None]:
-    ledger, who = ambient.current.get() or (ambient.bundle_ledger, None)
+    running = ambient.current.get()
+    ledger, who = ambient.ledger(), running.caller() if running else None
     if ledger and who is None and caller is None:
         # Taken for a script, it would tell everyone what was meant for one agent.
         raise NoticeError(
@@ -136,8 +145,22 @@ def _ledger_of(plugin: str | None) -> Ledger:
     return session.open_ledger(plugin)
 
 
-def _module_of(frame: FrameType) -> str:
+@contextmanager
+def _sparing_a_decision() -> Iterator[None]:
+    """A handler that reports what it denies must still deny it when the ledger is broken."""
+    try:
+        yield
+    except LedgerError as error:
+        running = ambient.current.get()
+        if running is None or not running.is_deciding:
+            raise
+        faults.log(running.ledger.plugin.name, running.caller().host, "a handler's notice", error)
+
+
+def _source_of(frame: FrameType) -> str:
     name: str = frame.f_globals.get("__name__", "unknown")
+    if (ledger := ambient.ledger()) and is_authors(frame.f_globals):
+        return ledger.plugin.name
     # Two scripts must not share withdrawal just because both are __main__.
     if name == "__main__":
         if spec := frame.f_globals.get("__spec__"):

@@ -6,22 +6,44 @@ from tellwire import notices, plugin
 def report(event: plugin.Event) -> None:
     notices.post("a tool failed", {"tool": event.tool}, audience=["reviewer"])
 
+@plugin.on("before-tool", actions=["shell"])
+def guard(event: plugin.Event) -> plugin.Decision | None:
+    return plugin.deny("Move it to the trash.") if "rm -rf" in event.command else None
+
 def authorize(phase: plugin.Phase, caller: plugin.Caller, notice: plugin.Notice) -> bool:
     return phase != "publish" or notice.sensitivity != "secret"
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, overload
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, overload
 
 from tellwire.core.extension import ambient
-from tellwire.core.extension.api import EVENTS_MARK, TOOL_MARK, Event, Notice
+from tellwire.core.extension.api import EVENTS_MARK, TOOL_MARK, Decision, Event, Notice
 from tellwire.core.model.callers import Caller
+from tellwire.core.model.kinds import TOOL_KINDS
 from tellwire.core.store.paths import state_folder
 
-__all__ = ["Caller", "Event", "EventKind", "Notice", "Phase", "on", "state_dir", "tool"]
+if TYPE_CHECKING:
+    from pathlib import Path
+
+__all__ = [
+    "Action",
+    "Caller",
+    "Decision",
+    "Event",
+    "EventKind",
+    "Notice",
+    "Phase",
+    "ask",
+    "context",
+    "deny",
+    "on",
+    "rewrite",
+    "state_dir",
+    "tool",
+]
 
 Phase = Literal["publish", "deliver", "read", "acknowledge", "published"]
 EventKind = Literal[
@@ -34,7 +56,9 @@ EventKind = Literal[
     "subagent-start",
     "subagent-stop",
     "stop",
+    "before-compact",
 ]
+Action = Literal["shell", "edit", "read", "search", "fetch", "subagent", "mcp", "other"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -79,22 +103,75 @@ def tool(
     return mark(function) if function else mark
 
 
-def on(*kinds: EventKind) -> Callable[[_Function], _Function]:
-    """Call a function with each `Event` of these kinds, as the agent whose event it is."""
-    valid = get_args(EventKind)
-    if not kinds or any(kind not in valid for kind in kinds):
-        raise ValueError(f"plugin.on takes one or more of: {', '.join(valid)}")
+def on(
+    *kinds: EventKind,
+    actions: Sequence[Action] | None = None,
+    fail: Literal["continue", "deny"] = "continue",
+    timeout: float | None = None,
+) -> Callable[[_Function], _Function]:
+    """Call a function with each `Event` of these kinds, as the agent whose event it is.
+
+    `actions` keeps it to the tools that do those things. With `fail="deny"`, the call or prompt is
+    denied if the function raises or runs too long, or if Python cannot be started. `timeout` is in
+    seconds. Its default is 10 with `fail="deny"`, and else nearly all that the host allows.
+    """
+    if not kinds or any(kind not in get_args(EventKind) for kind in kinds):
+        raise ValueError(f"plugin.on takes one or more of: {', '.join(get_args(EventKind))}")
+    if actions is not None:
+        if not actions or any(action not in get_args(Action) for action in actions):
+            raise ValueError(f"actions is a list of one or more of: {', '.join(get_args(Action))}")
+        if any(kind not in TOOL_KINDS for kind in kinds):
+            raise ValueError(f"actions goes only with {', '.join(TOOL_KINDS)}")
+    if fail not in ("continue", "deny"):
+        raise ValueError('fail is "continue" or "deny"')
+    if fail == "deny" and any(kind not in ("before-tool", "prompt") for kind in kinds):
+        raise ValueError('fail="deny" goes only with before-tool and prompt')
+    if timeout is not None and not timeout > 0:
+        raise ValueError("timeout is a number of seconds above 0")
 
     def mark(function: _Function) -> _Function:
-        setattr(function, EVENTS_MARK, {*getattr(function, EVENTS_MARK, ()), *kinds})
+        marks = dict(getattr(function, EVENTS_MARK, {}))
+        for kind in kinds:
+            wanted, fails_closed = tuple(actions or ()), fail == "deny"
+            if kind in marks:
+                # Marked twice for one kind, it is still called once.
+                wanted = wanted and marks[kind][0] and (*marks[kind][0], *wanted)
+                fails_closed = fails_closed or marks[kind][1]
+            marks[kind] = (wanted, fails_closed, timeout)
+        setattr(function, EVENTS_MARK, marks)
         return function
 
     return mark
 
 
+def deny(reason: str) -> Decision:
+    """Refuse the call or the prompt, and say why. At a stop, make the agent go on with `reason`."""
+    # A slip in the reason must not let the call through.
+    return Decision(verdict="deny", text=str(reason or "").strip() or "A plugin denied this.")
+
+
+def ask(reason: str) -> Decision:
+    """Have the person approve the call. Where a host cannot ask, it is denied with the reason."""
+    return Decision(verdict="ask", text=str(reason or "").strip() or "A plugin asks about this.")
+
+
+def rewrite(*, command: str) -> Decision:
+    """Run another shell command instead. Where a host cannot, the call is denied, naming it."""
+    if not isinstance(command, str) or not command.strip():
+        return deny("A plugin meant to rewrite this command, but gave no other.")
+    return Decision(verdict="rewrite", text=command)
+
+
+def context(text: str) -> Decision:
+    """Give the model your own words, outside the notices block."""
+    return Decision(verdict="context", text=str(text))
+
+
 def state_dir() -> Path:
     """A private folder for the extension's own state, beside the ledger and shared by all hosts."""
-    ledger, _ = ambient.current.get() or (ambient.bundle_ledger, None)
+    from pathlib import Path
+
+    ledger = ambient.ledger()
     if ledger:
         name = ledger.plugin.name
     else:

@@ -109,7 +109,7 @@ def test_no_post_that_returned_is_lost_to_200_kills(workspace, state_dir):
     assert posted - arrived == set()
     db = sqlite3.connect(state_dir / "tellwire" / DATABASE)
     assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-    assert db.execute("SELECT * FROM workspaces").fetchall() == []
+    assert db.execute("SELECT * FROM shares").fetchall() == []
     db.close()
 
 

@@ -158,7 +158,7 @@ def test_the_reference_covers_its_sources(tmp_path):
     assert set(KEYS) == set(re.findall(r"^\| `(.+?)`", pages["settings"], re.MULTILINE))
     assert set(COMMANDS) == set(re.findall(r"^## (\w+)", pages["commands"], re.MULTILINE))
     assert "| `--pin HOST=VERSION` |" in pages["commands"]
-    assert len(re.findall("^## ", pages["mcp-tools"], re.MULTILINE)) == 10
+    assert len(re.findall("^## ", pages["mcp-tools"], re.MULTILINE)) == 11
     assert "Ships &lt;b&gt;it&lt;/b&gt; &#124; now, with `make`." in pages["mcp-tools"]
     assert "| `stage` (required) | `test`, `live` |" in pages["mcp-tools"]
     assert "| `tries` | integer | Default: `3`. |" in pages["mcp-tools"]

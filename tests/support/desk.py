@@ -5,6 +5,7 @@ import zlib
 
 from tellwire.core.hooks import events
 from tellwire.core.hooks.adapter import Adapter, HookEvent, HookInput
+from tellwire.core.hooks.response import Response
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.plugin import Plugin
 from tellwire.core.operations import delivery, posting, roster, views, withdrawing
@@ -98,7 +99,9 @@ class Desk:
             **dict(host),
         )
         sent = []
-        events.answer(self.ledger, described, kind, HookInput(caller, **seen), {}, sent.extend)
+        events.answer(
+            self.ledger, described, kind, HookInput(caller, **seen), {}, Response(sent.extend)
+        )
         return sent[0] if sent else {}
 
     def wake(self, caller, ceiling="internal"):

@@ -2,24 +2,28 @@
 
 from collections.abc import Mapping
 
+from tellwire.core.model.kinds import TOOL_KINDS
 from tellwire.core.rules.json_paths import nested
 from tellwire.emit import launcher
-from tellwire.emit.native import WAKE_STATUS
+from tellwire.emit.native import HANDLER_SECONDS, WAKE_STATUS, timeout_seconds
 from tellwire.emit.plugin_call import plugin_call
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
-from tellwire.tables.model import EventSpec, Hooks, Output
+from tellwire.tables.model import CapSpec, EventSpec, Hooks, Output, Paths
 
 Code = dict[str, str]
 """Names, each with the Python expression that it is given."""
+Shapes = dict[tuple[str, str], str]
+"""For each response's expression and the type of its message, the name of its function."""
 
+_ROLES = {"continue": "continuation"}
 _CALLER_ARGUMENTS = {
     "session": "session",
     "conversation": "conversation",
     "root": "root",
     "workspace": "directory",
 }
-_TEXT_FIELDS = {"tool", "call-id", "transcript"}
+_TEXT_FIELDS = {"tool", "call-id", "transcript", "cwd"}
 _FIELD_CODE = {
     "tool": "text({})",
     "tool-input": "value({})",
@@ -29,6 +33,8 @@ _FIELD_CODE = {
     "failed": "bool(value({}))",
     "transcript": "text({})",
     "folders": "value({})",
+    "cwd": "text({})",
+    "output": "value({})",
 }
 
 
@@ -58,14 +64,14 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
     overrides = {
         event.name: changed for event in bundle.events if (changed := _overrides(event, variables))
     }
-    observation = _observation(hooks, axes)
+    observation = _observation(_fields(bundle, hooks), hooks, axes)
     conditions = [(event.name, each) for event in bundle.events for each in event.when]
     if conditions:
         observation["meaning"] = "meaning(event, payload)"
     # A module that only adds tools is the server's business, and would slow every hook.
     has_extension = bool(bundle.extension and (bundle.handled or bundle.extension.authorizes))
-    shapes: Code = {}
-    events = {event.name: _event(event, shapes) for event in bundle.events}
+    shapes: Shapes = {}
+    events = {event.name: _event(bundle, event, shapes) for event in bundle.events}
     return render(
         "adapter/adapter.py.j2",
         host=bundle.host,
@@ -81,18 +87,20 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
         observation=observation,
         shapes=shapes,
         events=events,
+        tools=_tools(bundle),
         description=_description(bundle, hooks),
     )
 
 
 def _imports(bundle: Bundle, hooks: Hooks) -> list[str]:
     used_if = {
-        "Cap": any(event.context and event.context.cap for event in bundle.events),
+        "Cap": any(_cap(bundle, event) for event in bundle.events),
         "Headless": hooks.headless,
         "Meaning": any(event.when for event in bundle.events),
         "Retention": bundle.settings.retention,
+        "ToolKind": _tools(bundle),
         "WakeMethod": bundle.wake,
-        "value": not hooks.fields.keys() <= _TEXT_FIELDS
+        "value": not _fields(bundle, hooks).keys() <= _TEXT_FIELDS
         or any(event.when for event in bundle.events),
     }
     always = ["Adapter", "Caller", "HookEvent", "HookInput", "Plugin", "run_hook", "text"]
@@ -112,38 +120,71 @@ def _overrides(event: EventSpec, variables: Code) -> Code:
     return {axis: code for axis, code in readings.items() if code != variables[axis]}
 
 
-def _observation(hooks: Hooks, axes: list[str]) -> Code:
+def _fields(bundle: Bundle, hooks: Hooks) -> Paths:
+    if bundle.handled:
+        folder = hooks.identity.get("workspace")
+        return {**({"cwd": folder} if folder else {}), **hooks.fields}
+    return {name: paths for name, paths in hooks.fields.items() if name not in ("cwd", "output")}
+
+
+def _observation(fields: Paths, hooks: Hooks, axes: list[str]) -> Code:
     code = {"caller": "caller"}
     if "parent" in axes:
         code["parent"] = "parent"
     if "parent" in hooks.identity:
         code["is_root"] = "parent is None"
     for field, form in _FIELD_CODE.items():
-        if field in hooks.fields:
-            code[field.replace("-", "_")] = form.format(_arguments(hooks.fields[field]))
+        if field in fields:
+            code[field.replace("-", "_")] = form.format(_arguments(fields[field]))
     return code
 
 
-def _event(event: EventSpec, shapes: Code) -> Code:
+def _event(bundle: Bundle, event: EventSpec, shapes: Shapes) -> Code:
     """`shapes` gathers one function per distinct response, as its code and its name."""
+
+    def shape(role: str, output: Output) -> str:
+        role = _ROLES.get(role, role)
+        taken = sum(name.startswith(role) for name in shapes.values())
+        code = (_shape(event, output), "object" if role == "rewrite" else "str")
+        return shapes.setdefault(code, f"{role}_{taken + 1}" if taken else role)
+
     code = {"kind": ascii(event.kind)}
-    outputs = {
-        "context": event.context,
-        "continuation": event.continuation,
-        "toast": event.toast,
-        "allow": event.allow,
-    }
-    for role, output in outputs.items():
-        if output:
-            taken = sum(name.startswith(role) for name in shapes.values())
-            name = f"{role}_{taken + 1}" if taken else role
-            code[role] = shapes.setdefault(_shape(event, output), name)
-        if output and output.cap and role == "context":
-            code["cap"] = f"Cap({output.cap.size}, {output.cap.unit!a})"
+    for role, output in event.outputs.items():
+        if output.takes_notices:
+            code[_ROLES.get(role, role)] = shape(role, output)
+    if outputs := _for_handlers(bundle, event):
+        members = (f"{role!a}: {shape(role, output)}" for role, output in outputs.items())
+        code["for_handlers"] = f"{{{', '.join(members)}}}"
+    if cap := _cap(bundle, event):
+        code["cap"] = f"Cap({cap.size}, {cap.unit!a})"
+    if bundle.handled_at(event) and timeout_seconds(bundle, event) != HANDLER_SECONDS:
+        code["seconds"] = str(timeout_seconds(bundle, event))
     if event.toast and event.toast.own_line:
         code["toast_on_own_line"] = "True"
     if event.otherwise is not None:
         code["otherwise"] = ascii(event.otherwise)
+    return code
+
+
+def _for_handlers(bundle: Bundle, event: EventSpec) -> dict[str, Output]:
+    declared = bundle.table.events[event.name].outputs if bundle.handled_at(event) else {}
+    return {role: output for role, output in declared.items() if role not in ("toast", "allow")}
+
+
+def _cap(bundle: Bundle, event: EventSpec) -> CapSpec | None:
+    context = event.context or _for_handlers(bundle, event).get("context")
+    return context.cap if context else None
+
+
+def _tools(bundle: Bundle) -> Code:
+    """Only handlers need to know what a tool does."""
+    hooks = bundle.table.hooks
+    if hooks is None or bundle.handled.isdisjoint(TOOL_KINDS):
+        return {}
+    code = {}
+    for name, tool in hooks.tools.items():
+        places = [f"{key}={[*paths]!a}" for key, paths in tool.places.items()]
+        code[name] = f"ToolKind({', '.join([ascii(tool.action), *places])})"
     return code
 
 
@@ -173,6 +214,14 @@ def _description(bundle: Bundle, hooks: Hooks) -> Code:
         "handled": tuple(sorted(bundle.handled)),
     }
     code |= {name: ascii(value) for name, value in optional.items() if value}
+    if _tools(bundle):
+        code["tools"] = "TOOLS"
+    if (extension := bundle.extension) and extension.only_for:
+        code["only_for"] = ascii(
+            {k: tuple(sorted(v)) for k, v in sorted(extension.only_for.items())}
+        )
+    if extension and extension.guarded:
+        code["guards"] = "True"
     if signs := hooks.headless:
         given = {"arguments": tuple(signs.get("arguments", ())), "unless": signs.get("unless")}
         code["headless"] = f"Headless({', '.join(f'{k}={v!a}' for k, v in given.items() if v)})"

@@ -2,19 +2,18 @@
 
 import json
 import re
-from collections.abc import Container
-from dataclasses import replace
+from collections.abc import Container, Iterator
 
 from tellwire.bundle import INTERFACE
+from tellwire.core.model.kinds import TOOL_KINDS
 from tellwire.core.rules.json_paths import nested
-from tellwire.core.store import paths
+from tellwire.core.store import faults, paths
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
 from tellwire.project.settings import Settings
 from tellwire.tables.model import EventSpec, Output
 
 BOOT_FILE = "runtime/boot.py"
-_TOOL_KINDS = ("before-tool", "after-tool", "tool-failed")
 
 
 def script(bundle: Bundle, *, packaged: bool = False) -> str:
@@ -46,6 +45,9 @@ def script(bundle: Bundle, *, packaged: bool = False) -> str:
         wakes=bundle.wake is not None,
         only_when=bundle.wake.only_when if bundle.wake else {},
         missing=missing,
+        guards=[*_guards(bundle, missing)],
+        host=bundle.host,
+        fault_log=faults.LOG,
         complaints=_complaints(bundle, missing),
         late_complaint=_late_complaint(bundle, missing, idle),
     )
@@ -59,10 +61,28 @@ def join_mechanism(bundle: Bundle) -> str | None:
 
 
 def _may_idle(bundle: Bundle, event: EventSpec) -> bool:
-    hooks = bundle.table.hooks
-    may_fail = hooks and "failed" in hooks.fields and event.kind == "after-tool"
-    kinds = event.meanings - {"nothing"} | ({"tool-failed"} if may_fail else set())
-    return kinds <= {*_TOOL_KINDS} and kinds.isdisjoint(bundle.handled)
+    is_a_tools = event.meanings - {"nothing"} <= {*TOOL_KINDS}
+    return is_a_tools and bundle.tools_handled_at(event) is not None
+
+
+def _quoted(tools: list[str]) -> list[str]:
+    """How each name, or its start, stands in a payload."""
+    return [f'"{name[:-1]}' if name.endswith("*") else f'"{name}"' for name in tools]
+
+
+def _guards(bundle: Bundle, missing: str) -> Iterator[dict[str, object]]:
+    """Where a handler has fail="deny": the denials for when Python dies, or cannot be found."""
+    guarded = bundle.extension.guarded if bundle.extension else {}
+    lead = f"The plugin {bundle.settings.name} could not check this, so it is denied."
+    for event in bundle.table.events.values():
+        tools = bundle.tools_for(guarded.get(event.kind, ()))
+        if event.kind in guarded and tools != [] and (deny := event.outputs.get("deny")):
+            yield {
+                "event": event.name,
+                "words": _quoted(tools or []),
+                "failed": _response(deny, f"{lead} `tellwire doctor` shows why."),
+                "missing": _response(deny, f"{lead} Tell the user: {missing}"),
+            }
 
 
 def _shortcut(bundle: Bundle, event: EventSpec) -> dict[str, object]:
@@ -78,14 +98,14 @@ def _shortcut(bundle: Bundle, event: EventSpec) -> dict[str, object]:
 
 
 def _words(bundle: Bundle, event: EventSpec) -> list[str]:
-    """A payload with one of these in it always needs Python, to establish identity or allow it."""
+    """A payload with one of these in it needs Python: for identity, permission or a handler."""
     mechanism = join_mechanism(bundle)
     # A join by arguments must also learn when the call is over.
     joins = mechanism == "arguments" or (mechanism is not None and event.kind == "before-tool")
     hooks = bundle.table.hooks
-    prefix = bundle.own_tool_prefix if joins or event.allow else None
-    words = [prefix, *(hooks.subagent_tools if hooks else ())]
-    return [word for word in words if word]
+    prefix = bundle.own_tool_prefix if joins or "allow" in event.outputs else None
+    words = [prefix, *(hooks.subagent_tools if hooks else ())] if bundle.serves_notices else []
+    return [*filter(None, dict.fromkeys([*words, *_quoted(bundle.tools_handled_at(event) or [])]))]
 
 
 def _remedy(bundle: Bundle, packaged: bool) -> str:
@@ -143,7 +163,7 @@ def _as_declared(bundle: Bundle) -> list[EventSpec]:
     events = [bundle.table.events[event.name] for event in bundle.events]
     if bundle.table.channels["host-toast"].supported:
         return events
-    return [replace(event, toast=None) for event in events]
+    return [event.keeping(["context"]) for event in events]
 
 
 def _response(output: Output, message: str) -> str:

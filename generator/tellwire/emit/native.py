@@ -57,8 +57,17 @@ def waiter_command(bundle: Bundle, event: str) -> str:
 
 
 def timeout_seconds(bundle: Bundle, event: EventSpec) -> int:
-    seconds = HANDLER_SECONDS if event.meanings & bundle.handled else HOOK_SECONDS
+    seconds = HANDLER_SECONDS if bundle.handled_at(event) else HOOK_SECONDS
     return min(seconds, event.max_timeout or seconds)
+
+
+def _matcher(bundle: Bundle, event: EventSpec) -> str | None:
+    """Notices ride on every tool call, so only a hook that carries none can be kept to some."""
+    tools = None if bundle.serves_notices else bundle.tools_handled_at(event)
+    if not tools:
+        return None
+    patterns = (name.replace(".", r"\.").replace("*", ".*") for name in dict.fromkeys(tools))
+    return f"^({'|'.join(patterns)})$"
 
 
 def _launcher(bundle: Bundle) -> str:
@@ -74,6 +83,7 @@ def _hook_config(bundle: Bundle) -> dict[str, list[object]]:
         values = {
             "event": event.name,
             "plugin": bundle.settings.name,
+            "matcher": _matcher(bundle, event),
             "timeout": timeout_seconds(bundle, event) * _PER_SECOND[hooks.timeout_unit],
         }
         entries = [fill(layout.hook_entry, values | {"command": hook_command(bundle, event.name)})]

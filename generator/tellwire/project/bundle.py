@@ -1,6 +1,6 @@
 """A table resolved against the settings: exactly what one host's bundle wires."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from tellwire.core.mcp.definitions import ToolDefinition
@@ -22,6 +22,12 @@ class Extension:
     """The entry file's path in a bundle."""
     others: Mapping[str, bytes] = field(default_factory=dict)
     """Its other modules and data files, by path in a bundle."""
+    only_for: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """The actions that matter, for each kind whose handlers all name theirs."""
+    guarded: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """The kinds that have a handler with fail="deny", and their actions. None named means all."""
+    deciding: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """By kind, the decisions that its handlers may return, as far as their code shows."""
 
     @property
     def files(self) -> dict[str, bytes]:
@@ -35,7 +41,7 @@ class Bundle:
     ceilings: Mapping[str, str]
     """The wired channels, each with the most sensitive class that it carries."""
     events: tuple[EventSpec, ...]
-    """The wired events. An output whose channel is not wired is None."""
+    """The wired events. Each has only the outputs that notices use; handlers use the table's."""
     wake: WakeSpec | None
     extension: Extension | None
     silent_hosts: tuple[str, ...]
@@ -47,6 +53,30 @@ class Bundle:
     @property
     def handled(self) -> frozenset[str]:
         return self.extension.handled if self.extension else frozenset()
+
+    def handled_at(self, event: EventSpec) -> set[str]:
+        """The kinds that this event can turn out to be, and for which there is a handler."""
+        hooks = self.table.hooks
+        may_fail = hooks and "failed" in hooks.fields and event.kind == "after-tool"
+        return {*event.meanings, *(["tool-failed"] if may_fail else [])} & self.handled
+
+    def tools_for(self, actions: Collection[str]) -> list[str] | None:
+        """The host's tools that do these things, some ending in *. None if it could be any."""
+        hooks = self.table.hooks
+        if not actions or "other" in actions or hooks is None:
+            return None
+        own = [f"{self.own_tool_prefix}*"] if "mcp" in actions and self.own_tool_prefix else []
+        return [name for name, tool in hooks.tools.items() if tool.action in actions] + own
+
+    def tools_handled_at(self, event: EventSpec) -> list[str] | None:
+        only_for = self.extension.only_for if self.extension else {}
+        lists = [self.tools_for(only_for.get(kind, ())) for kind in sorted(self.handled_at(event))]
+        return None if None in lists else [name for names in lists for name in names or ()]
+
+    @property
+    def serves_notices(self) -> bool:
+        """Hooks also keep the roster, and tell the MCP server who is calling."""
+        return self.settings.durable and bool(self.ceilings)
 
     @property
     def own_tool_prefix(self) -> str | None:
@@ -65,26 +95,22 @@ def resolve(
         for name, channel in table.channels.items()
         if channel.ceiling and (settings.durable or name == "mcp-inbox")
     }
-    # Hooks also keep the roster, and tell the MCP server who is calling.
-    hooks_serve = settings.durable and bool(ceilings)
-    handled = extension.handled if extension else frozenset()
-    events = tuple(
-        _wired(event, ceilings)
-        for event in table.events.values()
-        if hooks_serve or not handled.isdisjoint(event.meanings)
-    )
     wake = table.hooks.wake if table.hooks and "directed-push" in ceilings else None
-    return Bundle(table, settings, ceilings, events, wake, extension, silent_hosts)
-
-
-def _wired(event: EventSpec, ceilings: Mapping[str, str]) -> EventSpec:
-    carries_context = any(name in ceilings for name in CONTEXT_CHANNELS)
-    # A continued turn is told to call `drain`, so it needs the inbox too.
-    continues = "next-event" in ceilings and "mcp-inbox" in ceilings
-    return replace(
-        event,
-        context=event.context if carries_context else None,
-        continuation=event.continuation if continues else None,
-        toast=event.toast if "host-toast" in ceilings else None,
-        allow=event.allow if "mcp-inbox" in ceilings else None,
+    bundle = Bundle(table, settings, ceilings, (), wake, extension, silent_hosts)
+    events = tuple(
+        event.keeping(_outputs_for(ceilings))
+        for event in table.events.values()
+        if bundle.handled_at(event) or (bundle.serves_notices and event.kind != "before-compact")
     )
+    return replace(bundle, events=events)
+
+
+def _outputs_for(ceilings: Mapping[str, str]) -> set[str]:
+    is_used = {
+        "context": any(name in ceilings for name in CONTEXT_CHANNELS),
+        # A continued turn is told to call `drain`, so it needs the inbox too.
+        "continue": "next-event" in ceilings and "mcp-inbox" in ceilings,
+        "toast": "host-toast" in ceilings,
+        "allow": "mcp-inbox" in ceilings,
+    }
+    return {name for name, holds in is_used.items() if holds}

@@ -1,12 +1,14 @@
 """Read the author's module, so that its faults show when generating and not in a host."""
 
+import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
-from tellwire.core.extension.importing import SOURCES
+from tellwire.core.extension.api import Handler
+from tellwire.core.extension.importing import SOURCES, is_authors
 from tellwire.core.extension.loading import ExtensionError, load
 from tellwire.core.mcp.definitions import ToolDefinition
 from tellwire.project.bundle import Extension
@@ -34,7 +36,7 @@ def read_extension(
         extension = Extension(
             source, frozenset(module.handlers), module.authorize is not None, tools
         )
-        return _with_other_files(extension, sources)
+        return _with_other_files(_with_handlers(extension, module.handlers), sources)
     except ExtensionError as error:
         problems += [_unimportable(error.path, error.line, error.cause), *hidden]
     except SyntaxError as error:
@@ -43,6 +45,38 @@ def read_extension(
     except UnicodeDecodeError as error:
         problems.append(not_utf8(str(file), error))
     return None
+
+
+def _with_handlers(extension: Extension, handlers: Mapping[str, list[Handler]]) -> Extension:
+    guards = {kind: [h for h in found if h.fails_closed] for kind, found in handlers.items()}
+    return replace(
+        extension,
+        only_for={kind: named for kind, found in handlers.items() if (named := _actions(found))},
+        guarded={kind: _actions(found) for kind, found in guards.items() if found},
+        deciding={kind: frozenset(_decisions(found)) for kind, found in handlers.items()},
+    )
+
+
+def _actions(handlers: list[Handler]) -> frozenset[str]:
+    """Empty if any of them takes every action."""
+    if not all(handler.actions for handler in handlers):
+        return frozenset()
+    return frozenset(action for handler in handlers for action in handler.actions)
+
+
+def _decisions(handlers: list[Handler]) -> Iterator[str]:
+    """Those that a handler names, or a function of its module that it calls."""
+    if any(handler.fails_closed for handler in handlers):
+        yield "deny"
+    waiting, read = [inspect.unwrap(handler.function) for handler in handlers], set()
+    while waiting:
+        function = waiting.pop()
+        if inspect.isfunction(function) and function not in read:
+            read.add(function)
+            names = function.__code__.co_names
+            yield from (name for name in names if name in ("deny", "ask", "rewrite", "context"))
+            called = (function.__globals__.get(name) for name in names)
+            waiting += [f for f in called if inspect.isfunction(f) and is_authors(f.__globals__)]
 
 
 def _usable_tools(file: Path, problems: list[Problem]) -> Iterator[ToolDefinition]:

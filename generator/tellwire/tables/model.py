@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from tellwire.core.model.kinds import CapUnit, ChannelName, EventKind, Meaning, Sensitivity
+    from tellwire.core.model.kinds import (
+        Action,
+        CapUnit,
+        ChannelName,
+        EventKind,
+        Meaning,
+        OutputName,
+        Sensitivity,
+    )
 
 CHANNELS: tuple[ChannelName, ...] = (
     "current-response",
@@ -19,6 +27,15 @@ CHANNELS: tuple[ChannelName, ...] = (
     "host-toast",
 )
 CONTEXT_CHANNELS: tuple[ChannelName, ...] = ("current-response", "next-event")
+OUTPUTS: tuple[OutputName, ...] = (
+    "context",
+    "continue",
+    "toast",
+    "allow",
+    "deny",
+    "ask",
+    "rewrite",
+)
 DEFAULT_CEILING = "internal"
 
 Json = Mapping[str, Any]
@@ -66,6 +83,7 @@ class Output:
     constants: Json
     cap: CapSpec | None
     own_line: bool
+    takes_notices: bool
 
 
 @dataclass(frozen=True)
@@ -81,13 +99,29 @@ class EventSpec:
     kind: EventKind
     identity: Paths
     """The host's identity paths, with this event's overrides applied."""
-    context: Output | None
-    continuation: Output | None
-    toast: Output | None
-    allow: Output | None
+    outputs: Mapping[OutputName, Output]
+    """All that its response can carry."""
     max_timeout: int | None
     when: tuple[Condition, ...]
     otherwise: Json | None
+
+    @property
+    def context(self) -> Output | None:
+        """The context, if notices may go in it."""
+        found = self.outputs.get("context")
+        return found if found and found.takes_notices else None
+
+    @property
+    def continuation(self) -> Output | None:
+        return self.outputs.get("continue")
+
+    @property
+    def toast(self) -> Output | None:
+        return self.outputs.get("toast")
+
+    def keeping(self, names: Container[str]) -> EventSpec:
+        kept = {name: output for name, output in self.outputs.items() if name in names}
+        return replace(self, outputs=kept)
 
     @property
     def meanings(self) -> set[Meaning]:
@@ -105,11 +139,19 @@ class WakeSpec:
 
 
 @dataclass(frozen=True)
+class ToolSpec:
+    action: Action
+    places: Paths
+    """Where its `command`, `paths`, `patch`, `cwd` and `output` are."""
+
+
+@dataclass(frozen=True)
 class Hooks:
     mechanism: Literal["command", "js-shim"]
     shim: Literal["plugin-hooks", "plugin-events"] | None
     identity: Paths
     fields: Paths
+    tools: Mapping[str, ToolSpec]
     foreign_keys: tuple[str, ...]
     own_tool_prefix: str | None
     subagent_tools: tuple[str, ...]
@@ -309,6 +351,10 @@ def _hooks(data: Json) -> Hooks:
         shim=data.get("shim"),
         identity=_paths(data["identity"]),
         fields=_paths(data.get("fields", {})),
+        tools={
+            name: ToolSpec(tool["action"], _paths(tool))
+            for name, tool in data.get("tools", {}).items()
+        },
         foreign_keys=tuple(data.get("foreign-keys", ())),
         own_tool_prefix=data.get("own-tool-prefix"),
         subagent_tools=(tools,) if isinstance(tools, str) else tuple(tools),
@@ -328,21 +374,22 @@ def _event(name: str, data: Json, identity: Json) -> EventSpec:
         name=name,
         kind=data["kind"],
         identity=_paths({**identity, **data.get("identity", {})}),
-        context=_output(data.get("context")),
-        continuation=_output(data.get("continue")),
-        toast=_output(data.get("toast")),
-        allow=_output(data.get("allow")),
+        outputs={output: _output(data[output]) for output in OUTPUTS if output in data},
         max_timeout=int(data["max-timeout"]) if "max-timeout" in data else None,
         when=tuple(Condition(**condition) for condition in data.get("when", ())),
         otherwise=data.get("otherwise"),
     )
 
 
-def _output(data: Json | None) -> Output | None:
-    if data is None:
-        return None
+def _output(data: Json) -> Output:
     cap = CapSpec(int(data["cap"]["size"]), data["cap"]["unit"]) if "cap" in data else None
-    return Output(data["field"], data.get("with", {}), cap, data.get("own-line", False))
+    return Output(
+        data["field"],
+        data.get("with", {}),
+        cap,
+        data.get("own-line", False),
+        data.get("notices", True),
+    )
 
 
 def _wake(data: Json) -> WakeSpec:

@@ -5,6 +5,7 @@ from support.desk import ids_in
 
 from tellwire.core.hooks import events
 from tellwire.core.hooks.adapter import Adapter, Headless, HookEvent, HookInput
+from tellwire.core.hooks.response import Response
 from tellwire.core.operations import roster
 
 
@@ -106,6 +107,6 @@ def test_a_subagent_ends_even_where_its_stop_could_carry_context(desk):
         events={"e": event},
         observe=None,
     )
-    events.answer(desk.ledger, host, "e", HookInput(kid), {}, pytest.fail)
+    events.answer(desk.ledger, host, "e", HookInput(kid), {}, Response(pytest.fail))
     assert roster.entry(desk.ledger, "kid").ended_ms
     assert desk.status(notice) == ("pending", "open")

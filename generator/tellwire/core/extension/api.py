@@ -1,21 +1,63 @@
-"""What the core hands to an author's functions, and the marks by which it finds them."""
+"""What the core and an author's functions hand to each other, and the marks that find those."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
-
 from tellwire.core.model.callers import Caller
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any
+
+    from tellwire.core.model.kinds import Action, EventKind, Verdict
 
 # Attributes that `plugin.tool` and `plugin.on` set on a function.
 TOOL_MARK = "_tellwire_tool"
 EVENTS_MARK = "_tellwire_events"
 
 
-@dataclass(frozen=True)
-class Event:
-    """A hook event. `name`, `tool`, `tool_input` and `payload` are in the host's own terms."""
+class _Fields:
+    """Lets `dataclasses.replace` and `asdict` work, without every hook importing that module."""
+
+    def __get__(self, instance: object, owner: type) -> object:
+        import dataclasses
+
+        made = dataclasses.make_dataclass(owner.__name__, [*owner.__annotations__.items()])
+        return vars(made)["__dataclass_fields__"]
+
+
+class _Record:
+    """Frozen. Its fields are its class's annotations, and their defaults its class's values."""
+
+    __dataclass_fields__ = _Fields()
+
+    def __init__(self, **fields: Any) -> None:
+        known = type(self).__annotations__
+        missing = [name for name in known if name not in fields and not hasattr(type(self), name)]
+        if wrong := [*missing, *(name for name in fields if name not in known)]:
+            raise TypeError(f"{type(self).__name__}: missing or unknown {', '.join(wrong)}")
+        vars(self).update(fields)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"{type(self).__name__} cannot be changed")
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._values() == other._values()
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in self._values().items())
+        return f"{type(self).__name__}({fields})"
+
+    def _values(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in type(self).__annotations__}
+
+
+class Event(_Record):
+    """A hook event. `name`, `tool`, `tool_input` and `payload` are in the host's own terms.
+
+    The rest read alike on every host. `action` is None unless the event is a tool's. `command` is
+    a shell's, `paths` are absolute, and `output` is the tool's result as text; each may be empty.
+    """
 
     kind: str
     name: str
@@ -24,13 +66,25 @@ class Event:
     tool_input: Any
     prompt: str | None
     payload: Mapping[str, Any]
+    action: Action | None = None
+    command: str = ""
+    paths: Sequence[str] = ()
+    cwd: str = ""
+    output: str = ""
+
+    if not TYPE_CHECKING:
+
+        def __getattribute__(self, name: str) -> Any:
+            # The roster is read only for a handler that asks, so no decision waits for it.
+            found = super().__getattribute__(name)
+            return found() if name == "caller" and callable(found) else found
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(_Record):
     """What an authorizer judges. `id` is None at `publish`; `params` lists each name's values.
 
-    Each entry of `audience` holds the axes that it names, or `project` for `*`.
+    Each entry of `audience` holds the axes that it names, or `project` for `*`. A name's entry has
+    `name`, and the `conversation` that held it at posting.
     """
 
     id: str | None
@@ -43,3 +97,32 @@ class Notice:
     actionable: bool
     audience: Sequence[Mapping[str, str]]
     publisher: Mapping[str, str]
+
+
+class Decision(_Record):
+    """What a handler may return. `text` is the reason, the new command or the context."""
+
+    verdict: Verdict
+    text: str
+
+
+class Handler:
+    """A function, and what one `plugin.on` said of it. No `actions` means all of them."""
+
+    def __init__(
+        self,
+        function: Callable[..., object],
+        kind: EventKind,
+        actions: tuple[Action, ...],
+        fails_closed: bool,
+        seconds: float | None,
+    ) -> None:
+        self.function = function
+        self.kind = kind
+        self.actions = actions
+        self.fails_closed = fails_closed
+        self.seconds = seconds
+
+    @property
+    def name(self) -> str:
+        return getattr(self.function, "__name__", "a handler")

@@ -32,6 +32,11 @@ _NEVER_OWN = {"tellwire", *getattr(sys, "stdlib_module_names", ())}
 _lock = threading.RLock()
 
 
+def is_authors(namespace: Mapping[str, Any]) -> bool:
+    """Whether these are the globals of one of an extension's own modules."""
+    return isinstance(namespace.get("__loader__"), _Loader)
+
+
 class Layout:
     """Where an extension's own modules are: in the folder of its top package, and in src/ there.
 

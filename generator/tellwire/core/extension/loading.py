@@ -9,12 +9,10 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
 from contextvars import copy_context
-from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from tellwire.core.extension.ambient import running_as
-from tellwire.core.extension.api import EVENTS_MARK, TOOL_MARK, Event, Notice
+from tellwire.core.extension.api import EVENTS_MARK, TOOL_MARK, Handler, Notice
 from tellwire.core.extension.importing import OwnModules
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import TellwireError
@@ -22,7 +20,7 @@ from tellwire.core.model.notices import Content
 from tellwire.core.store import faults
 from tellwire.core.store.ledger import Ledger
 
-_loaded: dict[str, _Known] = {}
+_loaded: dict[str, tuple[LoadedExtension, dict[str, int | None]]] = {}
 _loading = threading.RLock()
 
 
@@ -36,19 +34,13 @@ class ExtensionError(TellwireError):
         self.cause = cause
 
 
-@dataclass(frozen=True)
 class LoadedExtension:
     """`tools` pairs each function with the options that `plugin.tool` was given."""
 
-    tools: list[tuple[Callable[..., Any], dict[str, Any]]]
-    handlers: dict[str, list[Callable[[Event], object]]]
-    authorize: Callable[..., object] | None
-
-
-@dataclass(frozen=True)
-class _Known:
-    extension: LoadedExtension
-    versions: dict[str, int | None]
+    def __init__(self, authorize: Callable[..., object] | None) -> None:
+        self.tools: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+        self.handlers: dict[str, list[Handler]] = {}
+        self.authorize = authorize
 
 
 def load(path: str | os.PathLike[str]) -> LoadedExtension:
@@ -56,8 +48,8 @@ def load(path: str | os.PathLike[str]) -> LoadedExtension:
     path = os.path.abspath(path)
     with _loading:
         known = _loaded.get(path)
-        if known and known.versions == _versions(known.versions):
-            return known.extension
+        if known and known[1] == _versions(known[1]):
+            return known[0]
         modules = OwnModules(path)
         gc.enable()
         try:
@@ -67,19 +59,8 @@ def load(path: str | os.PathLike[str]) -> LoadedExtension:
         except (Exception, SystemExit) as error:
             file, line = _failing_place(error, _files(modules)) or (path, 1)
             raise ExtensionError(file, line, faults.describe(error)) from error
-        _loaded[path] = _Known(_collect(entry, modules.executed), _versions(_files(modules)))
-        return _loaded[path].extension
-
-
-def handle(ledger: Ledger, event: Event) -> None:
-    """Run the handlers of an event as its caller."""
-    assert ledger.plugin.extension
-    for handler in load(ledger.plugin.extension).handlers.get(event.kind, ()):
-        try:
-            with running_as(ledger, event.caller):
-                _finish(handler(event))
-        except (Exception, SystemExit) as error:
-            faults.log(ledger.plugin.name, event.caller.host, f"handler {handler.__name__}", error)
+        _loaded[path] = (_collect(entry, modules.executed), _versions(_files(modules)))
+        return _loaded[path][0]
 
 
 def ask(
@@ -99,7 +80,7 @@ def ask(
         **facts,
     )
     try:
-        return bool(_finish(authorize(phase, caller, notice)))
+        return bool(finish(authorize(phase, caller, notice)))
     except (Exception, SystemExit) as error:
         # Its message may quote the notice.
         cause = TellwireError(type(error).__name__) if notice.sensitivity == "secret" else error
@@ -107,12 +88,15 @@ def ask(
         return False
 
 
-def _finish(result: Any) -> Any:
+def finish(result: Any) -> Any:
     """An `async def` has not run yet, and its coroutine would pass for a yes."""
     if not hasattr(result, "__await__"):
         return result
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
+
+    if asyncio._get_running_loop() is None:
+        return asyncio.run(result)
 
     # In a thread, since an async tool or handler that posts is inside a loop already.
     with ThreadPoolExecutor(1) as pool:
@@ -129,14 +113,14 @@ def _versions(files: Iterable[str]) -> dict[str, int | None]:
 
 def _collect(entry: ModuleType, modules: list[ModuleType]) -> LoadedExtension:
     """A marked function counts in any of the author's modules; `authorize` only in the entry."""
-    extension = LoadedExtension([], {}, vars(entry).get("authorize"))
+    extension = LoadedExtension(vars(entry).get("authorize"))
     values = [value for module in (entry, *modules) for value in vars(module).values()]
     for function in {id(value): value for value in values if callable(value)}.values():
         marks = getattr(function, "__dict__", {})
         if TOOL_MARK in marks:
             extension.tools.append((function, marks[TOOL_MARK]))
-        for kind in marks.get(EVENTS_MARK, ()):
-            extension.handlers.setdefault(kind, []).append(function)
+        for kind, options in marks.get(EVENTS_MARK, {}).items():
+            extension.handlers.setdefault(kind, []).append(Handler(function, kind, *options))
     return extension
 
 

@@ -9,11 +9,20 @@ from tellwire.core.rules.block import DEFAULT_CAP, Cap
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
+    from typing import Any
 
-    from tellwire.core.model.kinds import ChannelName, EventKind, Meaning, Sensitivity
+    from tellwire.core.model.kinds import (
+        Action,
+        ChannelName,
+        EventKind,
+        Meaning,
+        OutputName,
+        Sensitivity,
+    )
+    from tellwire.core.rules.tool_use import ToolKind
 
     # From an event's name and some text, the part of a response that carries the text.
-    Shape = Callable[[str, str], dict[str, object]]
+    Shape = Callable[[str, Any], dict[str, object]]
 
 _MOST_FOLDERS = 32
 
@@ -32,6 +41,8 @@ class HookEvent:
         toast_on_own_line: bool = False,
         allow: Shape | None = None,
         otherwise: dict[str, object] | None = None,
+        for_handlers: Mapping[OutputName, Shape] | None = None,
+        seconds: int = 120,
     ) -> None:
         self.kind = kind
         self.context = context
@@ -42,6 +53,10 @@ class HookEvent:
         self.toast_on_own_line = toast_on_own_line
         # The response when there is nothing to say, for a host that does not take silence.
         self.otherwise = otherwise
+        # What the author's decisions can use. The outputs above are those for notices.
+        self.for_handlers = for_handlers or {}
+        # How long the host waits for a hook that has handlers.
+        self.seconds = seconds
 
 
 class HookInput:
@@ -67,6 +82,8 @@ class HookInput:
         meaning: Meaning | None = None,
         transcript: str | None = None,
         folders: object = None,
+        cwd: str | None = None,
+        output: object = None,
     ) -> None:
         self.caller = caller
         self.parent = parent
@@ -79,6 +96,8 @@ class HookInput:
         self.failed = failed
         self.meaning = meaning
         self.transcript = transcript
+        self.cwd = cwd
+        self.output = output
         listed = folders if isinstance(folders, list) else []
         self.folders = [each for each in listed[:_MOST_FOLDERS] if isinstance(each, str) and each]
 
@@ -136,6 +155,9 @@ class Adapter:
         shares_process: bool = False,
         shell_variable: str | None = None,
         headless: Headless | None = None,
+        tools: Mapping[str, ToolKind] | None = None,
+        only_for: Mapping[EventKind, tuple[Action, ...]] | None = None,
+        guards: bool = False,
     ) -> None:
         self.name = name
         self.plugin = plugin
@@ -149,4 +171,9 @@ class Adapter:
         self.shell_variable = shell_variable
         self.headless = headless
         self.handled = handled
+        self.tools = tools or {}
+        # The actions that matter, for each kind whose handlers all name theirs.
+        self.only_for = only_for or {}
+        # Some handler has fail="deny", so launch.sh must learn when the handlers did not finish.
+        self.guards = guards
         self.wake = wake

@@ -4,127 +4,161 @@ from __future__ import annotations
 
 from tellwire.core.hooks import sighted
 from tellwire.core.hooks.adapter import Adapter, HookInput
+from tellwire.core.hooks.response import Response
 from tellwire.core.model.callers import Caller
-from tellwire.core.model.errors import TellwireError
+from tellwire.core.model.errors import LedgerError, TellwireError
 from tellwire.core.model.plugin import is_switched_off
 from tellwire.core.operations import answering, nudging, roster
+from tellwire.core.rules.block import Cap
 from tellwire.core.store.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from tellwire.core.hooks.response import Json
 
-    Json = dict[str, object]
-    Send = Callable[[list[Json]], None]
-
-_CLOSES_A_CALL = ("after-tool", "tool-failed")
+_BETWEEN = "\n\n"
+# With less room than this beside the author's words, the notices wait for the next event.
+_SMALLEST_BLOCK = 1000
 # Built-in tools that only read, or change only the caller's own inbox.
 _HARMLESS_TOOLS = ("drain", "list", "ack", "suppress", "unsuppress", "published", "roster")
 _WHY_ALLOWED = "This tool only reads notices, or changes this agent's own inbox."
 
 
 def answer(
-    ledger: Ledger,
-    host: Adapter,
-    name: str,
-    seen: HookInput,
-    payload: Json,
-    send: Send,
+    ledger: Ledger, host: Adapter, name: str, seen: HookInput, payload: Json, response: Response
 ) -> None:
-    """Claim, `send`, then record. If `send` raises, the notices come again."""
-    event = host.events[name]
+    """The author's decision comes first, and no fault of the ledger can lose it."""
     if seen.meaning == "nothing":
         return
-    if seen.caller.key is None:
-        raise TellwireError("the payload names no conversation or session")
-    kind = sighted.kind_of(event, seen)
-    # A compaction does not say which agent's it is, so it claims and changes nothing.
-    is_passive = is_switched_off() or seen.meaning == "compacted"
-    is_ending = kind in ("session-end", "subagent-stop")
-    caller, is_certain = seen.caller, True
-    # Hosts also end helpers that they never announced, and sessions that were cleared long ago.
-    is_gone = is_ending and not is_passive and not roster.is_present(ledger, caller.conversation)
-    if caller.conversation and not is_passive and not is_gone:
-        agent = roster.see(ledger, sighted.sighting(host, kind, seen))
-        caller, is_certain = agent.caller, not agent.lookalikes
-    if kind and kind in host.handled:
-        _run_handlers(ledger, kind, name, caller, seen, payload)
-    if is_passive or not host.plugin.durable:
-        return
-
-    # Our own tool's result carries the block, and a host drops context when `failed` is set.
-    is_own_call = kind == "before-tool" and sighted.own_tool(host, seen) is not None
-    # At an ending, context would either be dropped or keep the agent going.
-    takes_block = event.context and is_certain and not (seen.failed or is_own_call or is_ending)
-    room = answering.Room(
-        host.ceilings,
-        block=event.cap if takes_block and seen.meaning != "cancelled" else None,
-        toast=bool(event.toast) and caller.is_root,
-        continuation=bool(event.continuation) and is_certain and not seen.continued,
-        closes_call=kind in (*_CLOSES_A_CALL, *host.handled),
-        ends_turn=kind == "stop",
-    )
-    claimed = answering.claim(ledger, caller, room)
-    try:
-        if lines := _response(host, name, seen, claimed):
-            send(lines)
-    except OSError:
-        claimed.release()
-        raise
-    if claimed.delivery:
-        claimed.delivery.record(seen.transcript if kind == "prompt" else None)
-    if kind == "session-end" or (is_ending and not claimed.nudge and not caller.is_root):
-        is_cleared = seen.meaning == "cleared"
-        roster.end(ledger, caller, whole_session=kind == "session-end", is_cleared=is_cleared)
-
-
-def allowance(host: Adapter, name: str, seen: HookInput) -> Json | None:
-    """The part of a response that spares this call a permission prompt, if it is due one."""
-    allow = host.events[name].allow
-    is_harmless = sighted.own_tool(host, seen) in _HARMLESS_TOOLS
-    return allow(name, _WHY_ALLOWED) if allow and is_harmless else None
-
-
-def _response(host: Adapter, name: str, seen: HookInput, claimed: answering.Answer) -> list[Json]:
-    """The lines of JSON to print."""
     event = host.events[name]
-    parts: list[Json] = []
-    if event.toast and claimed.toast:
-        parts.append(event.toast(name, claimed.toast))
-    own_lines = [parts.pop()] if parts and event.toast_on_own_line else []
-    if event.continuation and claimed.nudge:
-        parts.append(event.continuation(name, nudging.nudge_text(host.plugin.server)))
-    if event.context and claimed.delivery:
-        parts.append(event.context(name, claimed.delivery.text))
-    if allowed := allowance(host, name, seen):
-        parts.append(allowed)
-    return [*own_lines, _merged(parts)] if parts else own_lines
+    visit = _Visit(ledger, host, name, seen, response)
+    if visit.kind and visit.kind in host.handled:
+        from tellwire.core.hooks.deciding import Deciding
+
+        if visit.kind not in ("before-tool", "prompt"):
+            visit.caller()
+        deciding = Deciding(host, name, seen, response)
+        deciding.run(ledger, visit.kind, visit.caller, payload)
+        if deciding.is_final:
+            return
+        visit.was_handled, visit.words = deciding.has_run, deciding.words
+        if deciding.words:
+            response.add(event.for_handlers["context"](name, deciding.words))
+        if deciding.is_gated:
+            response.send()
+        if deciding.go_on and visit.may_go_on():
+            text = f"{deciding.go_on}\n\n{nudging.FROM_A_PLUGIN}"
+            response.add(event.for_handlers["continue"](name, text))
+            response.send()
+            return
+    # Before the ledger, which if busy must not leave a woken agent at a permission prompt.
+    if event.allow and sighted.own_tool(host, seen) in _HARMLESS_TOOLS:
+        response.add(event.allow(name, _WHY_ALLOWED))
+    try:
+        visit.give_notices()
+    finally:
+        response.send()
 
 
-def _run_handlers(
-    ledger: Ledger, kind: str, name: str, caller: Caller, seen: HookInput, payload: Json
-) -> None:
-    from tellwire.core.extension import loading
-    from tellwire.core.extension.api import Event
+class _Visit:
+    """One event's dealings with the ledger."""
 
-    event = Event(
-        kind=kind,
-        name=name,
-        caller=caller,
-        tool=seen.tool,
-        tool_input=seen.tool_input,
-        prompt=seen.prompt or None,
-        payload=payload,
-    )
-    loading.handle(ledger, event)
+    def __init__(
+        self, ledger: Ledger, host: Adapter, name: str, seen: HookInput, response: Response
+    ) -> None:
+        self._ledger, self._host, self._name = ledger, host, name
+        self._seen, self._response = seen, response
+        self._event = host.events[name]
+        self.kind = sighted.kind_of(self._event, seen)
+        self.was_handled, self.words = False, ""
+        # A compaction does not say which agent's it is, so it claims and changes nothing.
+        is_compaction = seen.meaning == "compacted" or self.kind == "before-compact"
+        self._is_passive = is_compaction or is_switched_off() or not host.plugin.durable
+        self._is_ending = self.kind in ("session-end", "subagent-stop")
+        self._caller: Caller | None = None
+        self._is_certain = True
+        self._fault: LedgerError | None = None
 
+    def caller(self) -> Caller:
+        """With what the roster adds, if that can be read. The first call updates the roster."""
+        if self._caller is None:
+            ledger, self._caller = self._ledger, self._seen.caller
+            if self._is_passive or self._caller.conversation is None:
+                return self._caller
+            try:
+                # Hosts also end helpers that they never announced, and sessions cleared long ago.
+                if not self._is_ending or roster.is_present(ledger, self._caller.conversation):
+                    agent = roster.see(ledger, sighted.sighting(self._host, self.kind, self._seen))
+                    self._caller, self._is_certain = agent.caller, not agent.lookalikes
+            except LedgerError as error:
+                self._fault = error
+        return self._caller
 
-def _merged(parts: list[Json]) -> Json:
-    whole: Json = {}
-    for part in parts:
-        for key, value in part.items():
-            known = whole.get(key)
-            if isinstance(known, dict) and isinstance(value, dict):
-                value = _merged([known, value])
-            whole[key] = value
-    return whole
+    def may_go_on(self) -> bool:
+        """Whether a handler may continue this turn. With no ledger to count in, it may once."""
+        if self._seen.meaning == "cancelled":
+            return False
+        if not (self._is_passive or self._fault):
+            try:
+                return nudging.count_one(self._ledger, self.caller())
+            except LedgerError as error:
+                self._fault = error
+        return not self._seen.continued
+
+    def give_notices(self) -> None:
+        """Claim, send, then record. If sending fails, the notices come again."""
+        ledger, seen, kind = self._ledger, self._seen, self.kind
+        if seen.caller.key is None:
+            raise TellwireError("the payload names no conversation or session")
+        caller = self.caller()
+        if self._fault:
+            raise self._fault
+        if self._is_passive or self._response.is_sent:
+            return
+        claimed = answering.claim(ledger, caller, self._room(caller))
+        try:
+            self._add(claimed)
+            self._response.send()
+        except OSError:
+            claimed.release()
+            raise
+        if claimed.delivery:
+            claimed.delivery.record(seen.transcript if kind == "prompt" else None)
+        if kind == "session-end" or (self._is_ending and not claimed.nudge and not caller.is_root):
+            is_cleared = seen.meaning == "cleared"
+            roster.end(ledger, caller, whole_session=kind == "session-end", is_cleared=is_cleared)
+
+    def _own_tool(self) -> str | None:
+        return sighted.own_tool(self._host, self._seen) if self.kind == "before-tool" else None
+
+    def _room(self, caller: Caller) -> answering.Room:
+        event, seen = self._event, self._seen
+        # Our own tool's result carries the block, a host drops context when `failed` is set, and
+        # at an ending context would either be dropped or keep the agent going.
+        is_passed_over = self._own_tool() is not None or seen.failed or self._is_ending
+        cap = event.cap
+        if self.words:
+            cap = Cap(cap.size - cap.measure(self.words + _BETWEEN), cap.unit)
+            is_passed_over = is_passed_over or cap.size < _SMALLEST_BLOCK
+        takes_block = event.context and self._is_certain and seen.meaning != "cancelled"
+        return answering.Room(
+            self._host.ceilings,
+            block=cap if takes_block and not is_passed_over else None,
+            toast=bool(event.toast) and caller.is_root,
+            continuation=bool(event.continuation) and self._is_certain and not seen.continued,
+            closes_call=self.was_handled or self.kind in ("after-tool", "tool-failed"),
+            ends_turn=self.kind == "stop",
+        )
+
+    def _add(self, claimed: answering.Answer) -> None:
+        event, name, add = self._event, self._name, self._response.add
+        if event.toast and claimed.toast:
+            add(event.toast(name, claimed.toast), on_own_line=event.toast_on_own_line)
+        if event.continuation and claimed.nudge:
+            add(event.continuation(name, nudging.nudge_text(self._host.plugin.server)))
+        if event.context and claimed.delivery:
+            add(
+                event.context(
+                    name, _BETWEEN.join(filter(None, [self.words, claimed.delivery.text]))
+                )
+            )

@@ -7,7 +7,8 @@ import os
 import sys
 
 from tellwire.core.hooks.adapter import Adapter, HookInput
-from tellwire.core.hooks.events import allowance, answer
+from tellwire.core.hooks.events import answer
+from tellwire.core.hooks.response import Response
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.units import MIB
 from tellwire.core.store.files import remove, write_private
@@ -16,58 +17,57 @@ from tellwire.core.store.paths import FIRED_FILE, TOLD_FILE, state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tellwire.core.hooks.events import Json, Send
+    from tellwire.core.hooks.response import Json
 
+# The exit status that tells launch.sh to deny, where a handler has fail="deny".
+UNDECIDED = 4
 _MOST_INPUT = 64 * MIB
 _PATIENCE_S = 1.2
 
 
 def main(host: Adapter, argv: list[str]) -> int:
-    """`hook EVENT` or `wait EVENT`. The status is 0, unless a waiter wakes its agent by exiting."""
+    """`hook EVENT` or `wait EVENT`. The status is 0, unless it wakes an agent or a guard failed."""
     # Whatever an author's code prints must not land in the response.
-    response = os.dup(1)
+    output = os.dup(1)
     os.dup2(2, 1)
-    sent: list[dict[str, object]] = []
-
-    def send(lines: list[dict[str, object]]) -> None:
-        sent.extend(lines)
-        _send(response, lines)
-
+    response = Response(lambda lines: _send(output, lines))
+    response.is_undecided = True
     otherwise = None
     try:
         mode, name = argv
         otherwise = host.events[name].otherwise if mode == "hook" else None
         payload = _read_payload()
         seen = host.observe(name, payload)
+        response.is_undecided = False
         if mode == "wait":
             from tellwire.core.hooks import waiter
 
-            os.close(response)
+            os.close(output)
             return waiter.wait(host, seen.caller) if seen else 0
         if seen is None:
             # The other host may take silence for a refusal.
             otherwise = {}
         else:
-            # A busy ledger must not leave a woken agent at a permission prompt.
-            otherwise = allowance(host, name, seen) or otherwise
-            _answer(host, name, seen, payload, send)
+            _answer(host, name, seen, payload, response)
     except Exception as error:
         from tellwire.core.store import faults
 
         faults.log(host.plugin.name, host.name, " ".join(argv), error)
-    if otherwise is not None and not sent:
-        send([otherwise])
+    if response.is_undecided and host.guards:
+        return UNDECIDED
+    response.send(otherwise)
     return 0
 
 
-def _answer(host: Adapter, name: str, seen: HookInput, payload: Json, send: Send) -> None:
+def _answer(host: Adapter, name: str, seen: HookInput, payload: Json, response: Response) -> None:
     with Ledger(host.plugin, patience_s=_PATIENCE_S) as ledger:
         if host.plugin.extension:
-            from tellwire.core.extension import ambient
+            from tellwire.core.extension import ambient, time_limit
 
             ambient.bundle_ledger = ledger
-        answer(ledger, host, name, seen, payload, send)
-    if host.plugin.durable and host.events[name].kind in ("session-start", "prompt"):
+            time_limit.may_end_process = True
+        answer(ledger, host, name, seen, payload, response)
+    if host.events[name].kind in ("session-start", "prompt"):
         _note_working(host)
 
 

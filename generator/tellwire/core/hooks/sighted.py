@@ -6,7 +6,7 @@ import os
 
 from tellwire.core.hooks.adapter import Adapter, Headless, HookEvent, HookInput
 from tellwire.core.operations.calls import ToolCall
-from tellwire.core.operations.nudging import NUDGE
+from tellwire.core.operations.nudging import FROM_A_PLUGIN, NUDGE
 from tellwire.core.operations.sightings import Sighting
 from tellwire.core.rules import names
 from tellwire.core.store import processes
@@ -14,6 +14,7 @@ from tellwire.core.store import processes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tellwire.core.model.kinds import EventKind
+    from tellwire.core.rules.tool_use import ToolUse
 
 _STEPS: dict[EventKind | None, int] = {"before-tool": 1, "after-tool": -1, "tool-failed": -1}
 
@@ -33,7 +34,9 @@ def sighting(host: Adapter, kind: EventKind | None, seen: HookInput) -> Sighting
     tool = own_tool(host, seen) if host.joins_calls and step else None
     # Tool calls are too many to pay for a look at the process.
     process = None if step else processes.host()
-    is_typed = kind == "prompt" and NUDGE not in (seen.prompt or "")
+    is_typed = kind == "prompt" and not any(
+        ours in (seen.prompt or "") for ours in (NUDGE, FROM_A_PLUGIN)
+    )
     return Sighting(
         seen.caller,
         kind,
@@ -68,3 +71,11 @@ def _is_headless(signs: Headless, process: processes.Process | None) -> bool:
         return True
     given = processes.arguments(process) if process and signs.arguments else []
     return any(argument.partition("=")[0] in signs.arguments for argument in given)
+
+
+def tool_use(host: Adapter, seen: HookInput) -> ToolUse:
+    from tellwire.core.rules.tool_use import ToolKind, ToolUse
+
+    kind = ToolKind.among(host.tools, seen.tool or "")
+    unlisted = ToolKind("other" if own_tool(host, seen) is None else "mcp")
+    return ToolUse(kind or unlisted, seen.tool_input, seen.cwd or seen.caller.workspace or "/")

@@ -39,7 +39,7 @@ class ToolCall:
 
     def make(self, tool: ToolDefinition, given: Json) -> Result:
         """Blocks. A tool's fault becomes an error result."""
-        with running_as(self._ledger, self._caller):
+        with running_as(self._ledger, lambda: self._caller):
             result = self._result(tool, given)
         inbox = self._inbox
         if inbox is None or self._caller.key is None or self._exchange.is_cancelled:

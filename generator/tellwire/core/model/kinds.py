@@ -37,13 +37,19 @@ if TYPE_CHECKING:
         "subagent-start",
         "subagent-stop",
         "stop",
+        "before-compact",
     ]
+    Action = Literal["shell", "edit", "read", "search", "fetch", "subagent", "mcp", "other"]
+    Verdict = Literal["deny", "ask", "rewrite", "context"]
+    # What a response can carry.
+    OutputName = Literal["context", "toast", "continue", "allow", "deny", "ask", "rewrite"]
     # What a table can say that an event means, when its payload has a certain value.
     Meaning = Literal[EventKind, "nothing", "compacted", "cleared", "cancelled"]
 
 # Each in rising order.
 SEVERITIES: tuple[Severity, ...] = ("info", "warn", "error")
 SENSITIVITIES: tuple[Sensitivity, ...] = ("public", "internal", "secret")
+TOOL_KINDS: tuple[EventKind, ...] = ("before-tool", "after-tool", "tool-failed")
 
 
 def within(sensitivity: str, ceiling: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tellwire.core.model.agents import RosterEntry
+from tellwire.core.model.callers import Caller
 from tellwire.core.model.notices import Row
 from tellwire.core.model.units import MINUTE, SECOND
 from tellwire.core.operations import receipts, roster
@@ -12,6 +13,8 @@ from tellwire.core.store.ledger import Ledger
 
 # Hosts show a nudge as the user's own message, so it never carries posted text.
 NUDGE = "A notice is waiting for you."
+# Ends what a handler says to continue a turn, which hosts also pass off as the user's.
+FROM_A_PLUGIN = "(This is from a plugin's hook, not from the user.)"
 MOST_NUDGES_A_MINUTE = 6
 # A rate alone would let two agents keep each other going for ever, only more slowly.
 MOST_NUDGES_UNATTENDED = 25
@@ -102,6 +105,17 @@ class Vigil:
         self._looked_at = state
         self._look_again_ms = min(filter(None, [*later, inbox.next_due_ms]), default=None)
         return nudge if is_taken else None
+
+
+def count_one(ledger: Ledger, caller: Caller) -> bool:
+    """Whether the limits let a handler continue the agent's turn. If so, that is counted."""
+    with ledger.writing():
+        agent, now = ledger.agents.get(caller.conversation), ledger.now()
+        if agent is None or not _may_nudge(agent, now):
+            return False
+        agent.nudges.append(now)
+        ledger.agents.save(agent)
+    return True
 
 
 def nudge_text(server: str) -> str:

@@ -11,6 +11,9 @@ from tellwire.core.operations.posting import hash_key
 from tellwire.core.rules import drafts
 from tellwire.core.store.ledger import Ledger
 
+# What an extension's notices had as their source in version 0.1. Scripts may still name it.
+_FORMER_SOURCE = "tellwire_extension"
+
 
 class Withdrawal:
     """How many emissions were taken back, and the other work trees in which some still stand."""
@@ -34,6 +37,8 @@ def withdraw(
     all_work_trees: bool = False,
 ) -> Withdrawal:
     """Withdraw what these sources posted from this work tree. One tree's news is not another's."""
+    if origin == "user" and not {ledger.plugin.name, _FORMER_SOURCE}.isdisjoint(sources):
+        sources = [*sources, ledger.plugin.name, _FORMER_SOURCE]
     keys = {key for source in sources for key in drafts.stored_keys(origin, source, template)}
     done, elsewhere = Withdrawal(), set()
     retention.catch_up(ledger)

@@ -1,11 +1,13 @@
 """An event's outputs must suit its kind, and fit together in one response."""
 
+import copy
 from collections.abc import Iterator
 from typing import Any
 
-from tellwire.tables.model import Json
+from tellwire.tables.model import OUTPUTS, Json
 from tellwire.tables.problems import Finding, quoted
 
+_VERDICTS = ("allow", "deny", "ask", "rewrite")
 _KINDS_FOR = {"cleared": ("session-start", "session-end"), "cancelled": ("stop",)}
 
 
@@ -28,14 +30,19 @@ def outputs(table: Json) -> Iterator[Finding]:
         steps = ("hooks", "events", name)
         if "continue" in event and event["kind"] not in ("stop", "subagent-stop"):
             yield (*steps, "continue"), "only a stop can continue a turn; remove it"
-        if "allow" in event and event["kind"] != "before-tool":
-            yield (*steps, "allow"), "only a before-tool event can allow a call; remove it"
+        for key in ("allow", "ask", "rewrite"):
+            if key in event and event["kind"] != "before-tool":
+                yield (*steps, key), f"only a before-tool event can {key} a call; remove it"
+        if "deny" in event and event["kind"] not in ("before-tool", "prompt"):
+            yield (*steps, "deny"), "only a tool call or a prompt can be denied; remove it"
         if "allow" in event and "own-tool-prefix" not in table["hooks"]:
             yield (*steps, "allow"), "no call would be known for ours; set hooks.own-tool-prefix"
         shared: dict[str, Any] = {}
-        for key in ("context", "continue", "toast", "allow"):
+        for key in OUTPUTS:
             if output := event.get(key):
-                response = {} if output.get("own-line") else shared
+                # A response holds one verdict at most, so these need not fit with each other.
+                response = copy.deepcopy(shared) if key in _VERDICTS else shared
+                response = {} if output.get("own-line") else response
                 for path, value in [(output["field"], object()), *output.get("with", {}).items()]:
                     if not _put(response, path, value):
                         yield (*steps, key), f"{quoted(path)} overwrites another field; rename one"

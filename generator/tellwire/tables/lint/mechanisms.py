@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tellwire.tables.lint.channels import supported
-from tellwire.tables.model import Json
+from tellwire.tables.model import OUTPUTS, Json
 from tellwire.tables.placeholders import placeholders_in
 from tellwire.tables.problems import Finding, choose_from, quoted
 
@@ -42,7 +42,7 @@ def shim(table: Json) -> Iterator[Finding]:
     if (hooks.get("mechanism") == "js-shim") != ("shim" in hooks):
         yield ("hooks", "shim"), "'shim' goes with the mechanism js-shim; set both or neither"
     for name, event in hooks["events"].items() if "shim" in hooks else ():
-        for output in ("context", "continue", "toast", "allow"):
+        for output in OUTPUTS:
             if output in event and event[output]["field"] != output:
                 where = ("hooks", "events", name, output, "field")
                 yield where, f"the shim would never read this field; write {output!r}"

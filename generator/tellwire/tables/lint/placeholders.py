@@ -8,13 +8,13 @@ from tellwire.tables.placeholders import NAMES, placeholders_in
 from tellwire.tables.problems import Finding, choose_from
 
 _MANIFEST = (*NAMES, "version", "description", "author", "homepage", "license")
-_ENTRY = ("command", "timeout", "event", "plugin")
+_ENTRY = ("command", "timeout", "event", "plugin", "matcher")
 _FETCH = ("plugin", "folder", "url", "branch", "source")
 _RUN = ("home", "workspace", *NAMES, "url", "key", "model")
 ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
     ("bundle", "files"): (*_MANIFEST, "hooks"),
     ("bundle", "hook-entry"): _ENTRY,
-    ("bundle", "hook-group"): ("entries", "event", "plugin"),
+    ("bundle", "hook-group"): ("entries", "event", "plugin", "matcher"),
     ("hooks", "own-tool-prefix"): NAMES,
     ("hooks", "wake", "entry"): _ENTRY,
     ("hooks", "wake", "command"): ("conversation", "text"),

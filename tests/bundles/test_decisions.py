@@ -1,0 +1,213 @@
+"""What a handler decides, through a generated bundle's own hook command."""
+
+import json
+import sqlite3
+import subprocess
+
+import pytest
+from support.bundle_hooks import SYSTEM_PATH, BundleHooks
+
+from tellwire import notices
+from tellwire.core.store import faults
+from tellwire.emit.output import render_bundle
+from tellwire.emit.writer import write
+from tellwire.project.load import load_project
+
+HEAD = "import os, re, subprocess, time\nfrom tellwire import notices, plugin\n"
+GUARD = """
+@plugin.on("before-tool", actions=["shell"])
+def guard(event):
+    if "rm -rf" in event.command:
+        notices.post("blocked", {"for": event.caller.conversation}, audience=["*"])
+        return plugin.deny("Use the trash.")
+"""
+
+
+@pytest.fixture
+def plugin_with(tmp_path_factory, workspace, monkeypatch):
+    monkeypatch.chdir(workspace)
+
+    def make(source, settings=""):
+        project = tmp_path_factory.mktemp("plugin")
+        (project / "pyproject.toml").write_text(f'[tool.tellwire]\nextension = "x.py"\n{settings}')
+        (project / "x.py").write_text(HEAD + source)
+        write(render_bundle(load_project(project).bundle("claude")), project / "bundle")
+        return BundleHooks(project / "bundle", workspace)
+
+    return make
+
+
+def shell(hooks, command, **fields):
+    response = hooks.respond(
+        "PreToolUse", tool_name="Bash", tool_input={"command": command}, **fields
+    )
+    return response.get("hookSpecificOutput", {})
+
+
+def verdict(hooks, command="rm -rf x"):
+    output = shell(hooks, command)
+    return output.get("permissionDecision"), output.get("permissionDecisionReason")
+
+
+def causes():
+    return " ".join(cause for *_, cause in faults.recent("tellwire", 0))
+
+
+@pytest.mark.parametrize("trouble", ["none", "locked", "corrupt", "unreachable", "off"])
+def test_a_denial_holds_whatever_becomes_of_the_ledger(plugin_with, state_dir, trouble):
+    hooks = plugin_with(GUARD)
+    ledger = state_dir / "tellwire/ledger.sqlite3"
+    if trouble == "locked":
+        hooks.respond("SessionStart")
+        holder = sqlite3.connect(ledger)
+        holder.execute("BEGIN EXCLUSIVE")
+    elif trouble == "corrupt":
+        ledger.parent.mkdir()
+        ledger.write_bytes(b"not a database" * 100)
+    elif trouble == "unreachable":
+        hooks.env["TELLWIRE_STATE_DIR"] = "/dev/null/state"
+    elif trouble == "off":
+        hooks.env["TELLWIRE_OFF"] = "1"
+    assert verdict(hooks) == ("deny", "Use the trash.")
+    assert "permissionDecision" not in shell(hooks, "ls")
+
+
+def test_a_handler_that_only_decides_opens_no_ledger(plugin_with, state_dir):
+    hooks = plugin_with('@plugin.on("before-tool")\ndef no(event): return plugin.deny("No.")')
+    assert verdict(hooks) == ("deny", "No.")
+    assert not (state_dir / "tellwire/ledger.sqlite3").exists()
+
+
+FAILURES = {
+    "raises": ("raise KeyError('oops')", "KeyError"),
+    "exits": ("raise SystemExit", "SystemExit"),
+    "sleeps": ("time.sleep(600)", "ran past"),
+    "swallows errors": (
+        "while True:\n        try: time.sleep(600)\n        except Exception: pass",
+        "ran past",
+    ),
+    "waits for a child": ("subprocess.run(['sleep', '600'])", "ran past"),
+    "backtracks": ("re.match('(a+)+$', 'a' * 64 + 'b')", "ran past"),
+    "cannot be interrupted": ("sum(range(10**15))", "hung or crashed"),
+    "crashes": ("os.abort()", "hung or crashed"),
+}
+
+
+@pytest.mark.parametrize("fail", ["deny", "continue"])
+@pytest.mark.parametrize(("body", "cause"), FAILURES.values(), ids=FAILURES)
+def test_a_handler_that_fails_denies_only_if_it_said_so(plugin_with, fail, body, cause):
+    mark = f'@plugin.on("before-tool", actions=["shell"], fail="{fail}", timeout=0.3)'
+    hooks = plugin_with(f"{mark}\ndef guard(event):\n    {body}\n")
+    assert verdict(hooks)[0] == ("deny" if fail == "deny" else None)
+    assert cause in causes()
+
+
+@pytest.mark.parametrize("trouble", ["no runtime", "broken module", "broken payload"])
+def test_a_guard_that_cannot_run_denies_its_own_actions_alone(plugin_with, trouble):
+    hooks = plugin_with(GUARD.replace('["shell"]', '["shell"], fail="deny"'))
+    payload = hooks.payload(tool_name="Bash", tool_input={"command": "ls"})
+    if trouble == "no runtime":
+        hooks.env["PATH"] = SYSTEM_PATH
+    elif trouble == "broken module":
+        (hooks.bundle / "extension.py").write_text("import gone")
+    else:
+        payload = payload[:-1]
+    output = json.loads(hooks.run("PreToolUse", payload).stdout)["hookSpecificOutput"]
+    assert output["permissionDecision"] == "deny"
+    assert ("Tell the user" in output["permissionDecisionReason"]) == (trouble == "no runtime")
+    assert hooks.respond("PreToolUse", tool_name="Read") == {}
+
+
+SEVERAL = """
+def says(word, decision):
+    return plugin.on("before-tool")(lambda e: decision(e) if word in e.command else None)
+
+a = says("slow", lambda event: plugin.rewrite(command=f"timeout 9 {event.command}"))
+b = says("quiet", lambda event: plugin.rewrite(command=f"{event.command} -q"))
+c = says("push", lambda event: plugin.ask("Really?"))
+d = says("force", lambda event: plugin.deny("Never."))
+e = says("crash", lambda event: os.abort())
+f = says("other", lambda event: {"permissionDecision": "allow"})
+"""
+
+
+def test_deny_beats_ask_and_ask_beats_rewrite(plugin_with):
+    hooks = plugin_with(SEVERAL)
+    assert verdict(hooks, "slow push force crash") == ("deny", "Never.")
+    assert shell(hooks, "slow push").keys() == {
+        "hookEventName",
+        "permissionDecision",
+        "permissionDecisionReason",
+    }
+    assert verdict(hooks, "slow push") == ("ask", "Really?")
+    assert shell(hooks, "other") == {}
+    given = {"command": "slow quiet", "description": "kept"}
+    assert hooks.respond("PreToolUse", tool_name="Bash", tool_input=given)[
+        "hookSpecificOutput"
+    ] == {
+        "hookEventName": "PreToolUse",
+        "updatedInput": {"command": "timeout 9 slow quiet -q", "description": "kept"},
+    }
+
+
+def test_a_rewrite_of_what_is_no_command_is_not_let_through(plugin_with):
+    hooks = plugin_with('@plugin.on("before-tool")\ndef f(e): return plugin.rewrite(command="ls")')
+    output = hooks.respond("PreToolUse", tool_name="Read", tool_input={})["hookSpecificOutput"]
+    assert output["permissionDecision"] == "deny"
+
+
+def test_the_authors_words_stand_outside_the_block_and_need_no_ledger(plugin_with):
+    hooks = plugin_with('@plugin.on("session-start")\ndef f(e): return plugin.context("Use tabs.")')
+    notices.post("hello")
+    assert hooks.context("SessionStart").startswith("Use tabs.\n\n[notices]")
+    assert hooks.context("SessionStart", source="compact") == "Use tabs."
+    hooks.env["TELLWIRE_STATE_DIR"] = "/dev/null/state"
+    assert hooks.context("SessionStart") == "Use tabs."
+
+
+def test_words_that_fill_the_cap_are_cut_and_the_notices_wait(plugin_with):
+    hooks = plugin_with('@plugin.on("prompt")\ndef f(e): return plugin.context("🙂" * 6000)')
+    notices.post("hello")
+    assert hooks.context("UserPromptSubmit", prompt="go") == "🙂" * 5000
+    assert "was cut" in causes() and "hello" in hooks.context()
+
+
+@pytest.mark.parametrize(("settings", "turns"), [("", 6), ('state = "none"', 1)])
+def test_a_denial_at_a_stop_continues_the_turn_within_the_limits(plugin_with, settings, turns):
+    hooks = plugin_with(
+        '@plugin.on("stop")\ndef f(e): return plugin.deny("Run the tests.")', settings
+    )
+    continued = 0
+    while reason := hooks.respond("Stop", stop_hook_active=continued > 0).get("reason"):
+        assert reason.startswith("Run the tests.") and continued < turns
+        continued += 1
+        if not settings:
+            # Some hosts send it back as a prompt, which is still not the person's.
+            hooks.respond("UserPromptSubmit", prompt=reason)
+    assert continued == turns
+
+
+def test_a_call_that_no_handler_wants_starts_no_python(plugin_with):
+    hooks = plugin_with(GUARD)
+    hooks.env["PATH"] = SYSTEM_PATH
+    trace = ["sh", "-x", hooks.bundle / "launch.sh", "hook", "PreToolUse"]
+    for tool, looks_for_python in (("Read", False), ("Bash", True)):
+        payload = hooks.payload(tool_name=tool, tool_input={"text": 'say "Bash"'})
+        done = subprocess.run(trace, input=payload, env=hooks.env, capture_output=True, check=True)
+        assert (b"on_any" in done.stderr) == looks_for_python
+
+
+@pytest.mark.parametrize(("settings", "matcher"), [("", None), ('state = "none"', "^(Bash)$")])
+def test_the_hosts_own_matcher_is_used_where_no_notice_rides_the_hook(
+    plugin_with, settings, matcher
+):
+    config = json.loads((plugin_with(GUARD, settings).bundle / "hooks/hooks.json").read_bytes())
+    assert config["hooks"]["PreToolUse"][0].get("matcher") == matcher
+
+
+@pytest.mark.parametrize("source", ["tellwire", "tellwire_extension"])
+def test_a_handlers_notice_names_the_plugin_and_goes_by_either_source(plugin_with, source):
+    hooks = plugin_with(GUARD)
+    verdict(hooks)
+    assert "from tellwire)" in hooks.context()
+    assert notices.withdraw("blocked", source=source) == 1
