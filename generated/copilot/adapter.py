@@ -62,15 +62,15 @@ EVENTS = {
     "postToolUse": HookEvent(
         kind="after-tool",
         context=context,
-        cap=Cap(10240, "utf-8"),
         toast=toast,
+        cap=Cap(10240, "utf-8"),
         toast_on_own_line=True,
     ),
     "postToolUseFailure": HookEvent(
         kind="tool-failed",
         context=context,
-        cap=Cap(10240, "utf-8"),
         toast=toast,
+        cap=Cap(10240, "utf-8"),
         toast_on_own_line=True,
     ),
     "subagentStart": HookEvent(kind="subagent-start", context=context),

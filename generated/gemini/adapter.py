@@ -67,7 +67,7 @@ EVENTS = {
     "BeforeAgent": HookEvent(kind="prompt", context=context, toast=toast),
     "BeforeTool": HookEvent(kind="before-tool", toast=toast),
     "AfterTool": HookEvent(
-        kind="after-tool", context=context, cap=Cap(20000, "utf-16"), toast=toast
+        kind="after-tool", context=context, toast=toast, cap=Cap(20000, "utf-16")
     ),
     "AfterAgent": HookEvent(kind="stop", continuation=continuation, toast=toast),
     "SessionEnd": HookEvent(kind="session-end"),

@@ -57,7 +57,7 @@ EVENTS = {
     "chat.message": HookEvent(kind="prompt", context=context, toast=toast),
     "tool.execute.before": HookEvent(kind="before-tool", toast=toast),
     "tool.execute.after": HookEvent(
-        kind="after-tool", context=context, cap=Cap(40000, "utf-8"), toast=toast
+        kind="after-tool", context=context, toast=toast, cap=Cap(40000, "utf-8")
     ),
     "session.start.child": HookEvent(kind="subagent-start"),
     "session.idle.child": HookEvent(kind="subagent-stop"),

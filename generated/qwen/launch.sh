@@ -87,18 +87,28 @@ on_path() {
 
 fits() { start </dev/null >/dev/null 2>&1; }
 become() { fits && how=exec && start "$@"; }
+# True once a runtime that fits has had its turn. If it died on the way, its notices come again.
+died=
 answer() {
-  if [ -n "${payload+read}" ]; then printf %s "$payload" | start "$@"; else start "$@"; fi
+  if [ -n "${payload+read}" ]; then printf %s "$payload" | start "$@"; else start "$@"; fi ||
+    { fits && died=yes; }
+}
+note_death() {
+  (umask 077; mkdir -p "$state" && printf '%s\t%s\t%s\t%s\n' "$(date +%s)" qwen "hook $1" \
+    'Python ended before it had answered; a handler may have hung or crashed' >>"$state/faults.log")
 }
 missing='The plugin tellwire needs Tellwire, which is missing or too old, so no notices will arrive. Install it, then run: tellwire install qwen'
 
 case $1 in
   hook)
-    on_any answer "$bundle/adapter.py" "$@" && exit 0
+    if on_any answer "$bundle/adapter.py" "$@"; then
+      [ -z "$died" ] && exit 0
+      note_death "$2"
+      cat >/dev/null
+      say_nothing "$2"
+    fi
     payload=$payload$(cat)
     unset session
-    # A runtime that fits was killed on the way. Its notices come again.
-    on_any fits && say_nothing "$2"
     # Each session is told, since nobody may have been watching the last.
     case $2 in
       Stop)
