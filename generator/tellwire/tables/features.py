@@ -1,0 +1,138 @@
+"""The hook and plugin features: what a plugin's handlers and folders can do on a host.
+
+A table declares a feature by describing the means to it. A probe records it under the same name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tellwire.tables.model import Table
+
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import Action, EventKind, OutputName
+
+Place = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    caption: str
+    otherwise: str
+    """What happens on a host that lacks it."""
+    place: Callable[[Table], Place | None]
+    """The keys that lead to where a table declares it, or None if the table does not."""
+    becomes_denial: bool = False
+    """Whether a host that lacks it, but can deny, denies the call instead."""
+
+    def is_declared(self, table: Table) -> bool:
+        return self.place(table) is not None
+
+
+def _output(output: OutputName, *kinds: EventKind) -> Callable[[Table], Place | None]:
+    def place(table: Table) -> Place | None:
+        for name, event in table.events.items():
+            if event.kind in kinds and output in event.outputs:
+                return "hooks", "events", name, output
+        return None
+
+    return place
+
+
+def _event(kind: EventKind) -> Callable[[Table], Place | None]:
+    def place(table: Table) -> Place | None:
+        names = (name for name, event in table.events.items() if kind in event.meanings)
+        return next((("hooks", "events", name) for name in names), None)
+
+    return place
+
+
+def _action(action: Action) -> Callable[[Table], Place | None]:
+    def place(table: Table) -> Place | None:
+        tools = table.hooks.tools if table.hooks else {}
+        names = (name for name, tool in tools.items() if tool.action == action)
+        return next((("hooks", "tools", name) for name in names), None)
+
+    return place
+
+
+def _part(name: str) -> Callable[[Table], Place | None]:
+    def place(table: Table) -> Place | None:
+        return ("bundle", "parts", name) if name in table.data["bundle"].get("parts", {}) else None
+
+    return place
+
+
+FEATURES = {
+    feature.name: feature
+    for feature in (
+        Feature(
+            "deny",
+            "Refuse a tool call, and tell the model why",
+            "The call goes on.",
+            _output("deny", "before-tool"),
+        ),
+        Feature(
+            "deny-in-subagent",
+            "Refuse a subagent's tool call",
+            "The call goes on.",
+            _output("deny", "before-tool"),
+        ),
+        Feature(
+            "deny-prompt",
+            "Refuse a prompt before the model sees it",
+            "The prompt goes on.",
+            _output("deny", "prompt"),
+        ),
+        Feature(
+            "ask",
+            "Have the person approve a tool call",
+            "The call goes on.",
+            _output("ask", "before-tool"),
+            becomes_denial=True,
+        ),
+        Feature(
+            "rewrite",
+            "Run another shell command instead",
+            "The first command runs.",
+            _output("rewrite", "before-tool"),
+            becomes_denial=True,
+        ),
+        Feature(
+            "handler-context",
+            "Give the model a handler's own words after a tool call",
+            "The words are dropped.",
+            _output("context", "after-tool"),
+        ),
+        Feature(
+            "deny-at-stop",
+            "Make an agent that is stopping go on",
+            "The turn ends.",
+            _output("continue", "stop"),
+        ),
+        Feature(
+            "shell-action",
+            "See a shell call as `shell`, with its command",
+            "A handler for `shell` is never called.",
+            _action("shell"),
+        ),
+        Feature(
+            "edit-action",
+            "See an edit as `edit`, with its files",
+            "A handler for `edit` is never called.",
+            _action("edit"),
+        ),
+        Feature(
+            "before-compact",
+            "Run a handler before the conversation is compacted",
+            "The handler is never called.",
+            _event("before-compact"),
+        ),
+        Feature("skills", "Offer the plugin's skills", "They are left out.", _part("skills")),
+        Feature("commands", "Offer the plugin's commands", "They are left out.", _part("commands")),
+        Feature("agents", "Offer the plugin's subagents", "They are left out.", _part("agents")),
+    )
+}
