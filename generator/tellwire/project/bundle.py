@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from tellwire.core.mcp.definitions import ToolDefinition
 from tellwire.core.rules.placeholders import fill
 from tellwire.project.settings import Settings
-from tellwire.tables.model import CONTEXT_CHANNELS, EventSpec, Table, WakeSpec
+from tellwire.tables.model import CONTEXT_CHANNELS, EventSpec, Json, PartKind, Table, WakeSpec
 from tellwire.tables.placeholders import names
 
 
@@ -35,6 +35,20 @@ class Extension:
 
 
 @dataclass(frozen=True)
+class Part:
+    """One of the project's skills, commands or agents, as its author wrote it."""
+
+    kind: PartKind
+    name: str
+    front_matter: Json
+    body: str
+    others: Mapping[str, bytes] = field(default_factory=dict)
+    """A skill's other files, by path within its folder."""
+    source: str = ""
+    """The Markdown file, for messages."""
+
+
+@dataclass(frozen=True)
 class Bundle:
     table: Table
     settings: Settings
@@ -45,6 +59,8 @@ class Bundle:
     wake: WakeSpec | None
     extension: Extension | None
     silent_hosts: tuple[str, ...]
+    parts: tuple[Part, ...] = ()
+    """All that the project has. The table says which of them this host takes."""
 
     @property
     def host(self) -> str:
@@ -89,6 +105,7 @@ def resolve(
     settings: Settings,
     extension: Extension | None = None,
     silent_hosts: tuple[str, ...] = (),
+    parts: tuple[Part, ...] = (),
 ) -> Bundle:
     ceilings = {
         name: settings.lowered(channel.ceiling)
@@ -96,7 +113,7 @@ def resolve(
         if channel.ceiling and (settings.durable or name == "mcp-inbox")
     }
     wake = table.hooks.wake if table.hooks and "directed-push" in ceilings else None
-    bundle = Bundle(table, settings, ceilings, (), wake, extension, silent_hosts)
+    bundle = Bundle(table, settings, ceilings, (), wake, extension, silent_hosts, parts)
     events = tuple(
         event.keeping(_outputs_for(ceilings))
         for event in table.events.values()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tellwire.core.model.errors import TellwireError
-from tellwire.project.bundle import Bundle, Extension, resolve
+from tellwire.project.bundle import Bundle, Extension, Part, resolve
 from tellwire.project.settings import Settings
 from tellwire.tables.load import HostVersion
 from tellwire.tables.model import Table, version_order
@@ -26,6 +26,7 @@ class Project:
     """Where a probe disputes a table."""
     advice: tuple[Problem, ...] = ()
     """What is likely to be a mistake in the settings or the extension, but stops nothing."""
+    parts: tuple[Part, ...] = ()
 
     @property
     def pinned(self) -> list[Table]:
@@ -49,7 +50,7 @@ class Project:
 
     def bundle(self, host: str) -> Bundle:
         silent = tuple(table.host for table in self.pinned if table.silent)
-        return resolve(self.table(host), self.settings, self.extension, silent)
+        return resolve(self.table(host), self.settings, self.extension, silent, self.parts)
 
     def with_table(self, table: Table) -> "Project":
         """The project with this table added, or replaced, and pinned."""

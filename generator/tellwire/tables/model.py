@@ -36,6 +36,8 @@ OUTPUTS: tuple[OutputName, ...] = (
     "ask",
     "rewrite",
 )
+PartKind = Literal["skills", "commands", "agents"]
+PART_KINDS: tuple[PartKind, ...] = ("skills", "commands", "agents")
 DEFAULT_CEILING = "internal"
 
 Json = Mapping[str, Any]
@@ -194,6 +196,19 @@ class Limit:
 
 
 @dataclass(frozen=True)
+class PartSpec:
+    """How a host takes a plugin's skills, its commands or its agents."""
+
+    form: Literal["markdown", "toml", "skill", "shim"]
+    path: str
+    """The file for one of them, with `{name}`."""
+    keys: tuple[str, ...] | None
+    """The front matter that it is given. None means all."""
+    invoke: str | None
+    """What a user types or a model names, with `{plugin}` and `{name}`."""
+
+
+@dataclass(frozen=True)
 class Layout:
     """The table's `bundle` section."""
 
@@ -201,6 +216,7 @@ class Layout:
     hook_entry: Json | None
     hook_group: Json | None
     files: Mapping[str, Json]
+    parts: Mapping[PartKind, PartSpec] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -288,7 +304,11 @@ def build_table(data: Json) -> Table:
         hooks=_hooks(data["hooks"]) if "hooks" in data else None,
         mcp=_mcp(data["mcp"]) if "mcp" in data else None,
         layout=Layout(
-            layout.get("root"), layout.get("hook-entry"), layout.get("hook-group"), layout["files"]
+            layout.get("root"),
+            layout.get("hook-entry"),
+            layout.get("hook-group"),
+            layout["files"],
+            {kind: _part(part) for kind, part in layout.get("parts", {}).items()},
         ),
         install=Install(
             binary=install.get("binary"),
@@ -321,6 +341,11 @@ def _channel(name: ChannelName, data: Json) -> ChannelSpec:
             for e in data.get("evidence", ())
         ),
     )
+
+
+def _part(data: Json) -> PartSpec:
+    keys = tuple(data["keys"]) if "keys" in data else None
+    return PartSpec(data["form"], data["path"], keys, data.get("invoke"))
 
 
 def _packaging(data: Json) -> Packaging:

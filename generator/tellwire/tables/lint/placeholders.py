@@ -15,6 +15,7 @@ ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
     ("bundle", "files"): (*_MANIFEST, "hooks"),
     ("bundle", "hook-entry"): _ENTRY,
     ("bundle", "hook-group"): ("entries", "event", "plugin", "matcher"),
+    ("bundle", "parts"): ("name", "plugin"),
     ("hooks", "own-tool-prefix"): NAMES,
     ("hooks", "wake", "entry"): _ENTRY,
     ("hooks", "wake", "command"): ("conversation", "text"),
