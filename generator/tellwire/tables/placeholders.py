@@ -6,6 +6,8 @@ from tellwire.core.rules.placeholders import PLACEHOLDER
 from tellwire.tables.problems import Steps
 
 NAMES = ("plugin", "server", "server-snake")
+# What the scripted model's tool calls are given.
+CALL_VALUES = ("command", "tool", "arguments", "agent", "prompt", "uri", "path", "text", "patch")
 
 
 def names(plugin: str, server: str) -> dict[str, str]:

@@ -14,6 +14,7 @@ from tellwire.probe.errors import HostFailed
 from tellwire.probe.fake_model.script import (
     ROOT,
     Action,
+    Edit,
     Fail,
     HostTool,
     Read,
@@ -39,6 +40,11 @@ def prompt_for(agent: str) -> str:
     return f"You are the scripted agent [{agent}]. Follow the script."
 
 
+def _patch_that_adds(path: str, text: str) -> str:
+    lines = "".join(f"+{line}\n" for line in text.splitlines())
+    return f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n"
+
+
 class _Agent:
     def __init__(self) -> None:
         self.steps: deque[Step] = deque()
@@ -52,7 +58,7 @@ class Model:
     """`faults` holds what the script's own functions raised."""
 
     def __init__(
-        self, script: Script, wire: ModelApi, style: Style, recipe: Json, workspace: Path
+        self, script: Script, wire: ModelApi, style: Style, recipe: Json, folder: Path
     ) -> None:
         self.transcript = Transcript()
         self.faults: list[Exception] = []
@@ -60,7 +66,7 @@ class Model:
         self._style = style
         self._side_texts = recipe.get("side-requests", ())
         self._summary_texts = recipe.get("terminal", {}).get("compact", {}).get("requests", ())
-        self._workspace = workspace
+        self._folder = folder
         self._agents: defaultdict[str, _Agent] = defaultdict(_Agent)
         self.extend(script)
 
@@ -131,7 +137,7 @@ class Model:
         return self._style.call(purpose, f"call_{next(_numbers)}", **values)
 
     def _calls(
-        self, agent: _Agent, action: Shell | Fail | HostTool | Read | Spawn
+        self, agent: _Agent, action: Shell | Edit | Fail | HostTool | Read | Spawn
     ) -> list[ModelCall]:
         call = self._call
         match action:
@@ -139,6 +145,9 @@ class Model:
                 return [call("shell", command=command)]
             case Shell(command, meanwhile) if meanwhile:
                 return [call("shell", command=f"{self._pause_for(meanwhile)}; {command}")]
+            case Edit(path, text):
+                patch = _patch_that_adds(path, text)
+                return [call("edit", path=str(self._folder / path), text=text, patch=patch)]
             case HostTool(name, arguments, plugin):
                 owner = names(plugin, plugin) if plugin else {}
                 return [call("mcp", tool=name, arguments=arguments, **owner)]
@@ -155,7 +164,7 @@ class Model:
 
     def _pause_for(self, function: Callable[[], object]) -> str:
         """A shell command that lasts while `function` runs here. A file stands for the pause."""
-        script = self._workspace / f".pause-{next(_numbers)}"
+        script = self._folder / f".pause-{next(_numbers)}"
         flag = script.with_suffix(".on")
         script.write_text(f"touch {flag.name}\nwhile test -e {flag.name}; do sleep 0.05; done\n")
 

@@ -16,6 +16,14 @@ class Shell:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """Create a file with the host's editing tool. A relative `path` is from the run's folder."""
+
+    path: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Fail:
     """Make a tool call that fails."""
 
@@ -50,7 +58,7 @@ class Say:
     text: str = "done"
 
 
-Action: TypeAlias = Shell | Fail | HostTool | Read | Spawn | Say
+Action: TypeAlias = Shell | Edit | Fail | HostTool | Read | Spawn | Say
 
 # A function is called while the host waits for the model. An action that it returns is played.
 Step: TypeAlias = Action | Callable[[], object]

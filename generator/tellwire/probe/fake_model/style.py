@@ -7,9 +7,9 @@ from typing import Any
 from tellwire.core.rules.placeholders import fill
 from tellwire.probe.errors import ProbeError
 from tellwire.probe.fake_model.wire import ModelCall
-from tellwire.tables.placeholders import NAMES
+from tellwire.tables.placeholders import CALL_VALUES, NAMES
 
-_NOT_GIVEN = dict.fromkeys(("command", "tool", "arguments", "agent", "prompt", "uri"), "")
+_NOT_GIVEN = dict.fromkeys(CALL_VALUES, "")
 _NAMES = (*NAMES, "tool")
 
 
@@ -34,6 +34,6 @@ class Style:
             }
             arguments = fill(form["script"], literals)
         else:
-            arguments = fill(form.get("arguments", "{arguments}"), values)
+            arguments = fill(form.get("input") or form.get("arguments", "{arguments}"), values)
         namespace = fill(form.get("namespace"), values)
         return ModelCall(call_id, fill(form["name"], values), arguments, namespace)

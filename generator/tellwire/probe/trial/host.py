@@ -93,11 +93,14 @@ class RealHost:
     def command(self, *args: str) -> subprocess.CompletedProcess[str]:
         return self.sandbox.run([self._recipe["command"], *args], self.env)
 
-    def run(self, script: Script) -> Transcript:
-        """Play a script in a headless run. Raises HostFailed unless the root ends a turn."""
-        self._direct(script)
+    def run(self, script: Script, folder: Path | None = None) -> Transcript:
+        """Play a script in a headless run, from `folder` or the workspace.
+
+        Raises HostFailed unless the root ends a turn.
+        """
+        self._direct(script, folder)
         try:
-            done = self.sandbox.run(self.headless_command(), self.env)
+            done = self.sandbox.run(self.headless_command(), self.env, folder=folder)
         finally:
             self.raise_faults()
         if not self.transcript.turns():
@@ -156,14 +159,14 @@ class RealHost:
         if self._model.faults:
             raise self._model.faults[0]
 
-    def _direct(self, script: Script) -> None:
+    def _direct(self, script: Script, folder: Path | None = None) -> None:
         module = f"tellwire.probe.fake_model.wires.{self._recipe['wire'].replace('-', '_')}"
         self._model = Model(
             script,
             cast(ModelApi, importlib.import_module(module)),
             Style(self._calls, self._values),
             dict(self._recipe),
-            self.sandbox.workspace,
+            folder or self.sandbox.workspace,
         )
         self._endpoint.answer = self._model.answer
         self.sandbox.on_close(self._model.transcript.close)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tellwire.tables.model import Json
-from tellwire.tables.placeholders import NAMES, placeholders_in
+from tellwire.tables.placeholders import CALL_VALUES, NAMES, placeholders_in
 from tellwire.tables.problems import Finding, choose_from
 
 _MANIFEST = (*NAMES, "version", "description", "author", "homepage", "license")
@@ -33,7 +33,7 @@ ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
     ("probe", "load"): (*_RUN, "bundle"),
     ("probe", "headless"): (*_RUN, "prompt"),
     ("probe", "terminal"): (*_RUN, "prompt"),
-    ("probe", "styles"): (*_RUN, "command", "tool", "arguments", "agent", "prompt", "uri"),
+    ("probe", "styles"): (*_RUN, *CALL_VALUES),
 }
 
 
