@@ -26,6 +26,7 @@ def test_a_new_project_generates_and_passes_its_own_test(tellwire, tmp_path):
     assert (project / "generated/claude/extension.py").read_bytes() == module.read_bytes()
     tests = runpy.run_path(str(project / "tests/test_extension.py"))
     tests["test_a_reminder_comes_with_the_result"]("claude")
+    tests["test_a_forced_push_is_denied"]("claude")
 
 
 def test_settings_are_added_to_a_pyproject_as_it_was_saved(tellwire, tmp_path):

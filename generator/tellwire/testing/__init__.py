@@ -14,5 +14,6 @@ would run them, with a ledger and a workspace of their own.
 
 from tellwire.testing._agent import Agent, Reply
 from tellwire.testing._host import Host, hosts
+from tellwire.testing._steps import Step
 
-__all__ = ["Agent", "Host", "Reply", "hosts"]
+__all__ = ["Agent", "Host", "Reply", "Step", "hosts"]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import base64
+import os
+import shlex
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,6 +15,8 @@ from tellwire.core.mcp.client import Client
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.rules import block, json_paths
 from tellwire.project.bundle import Bundle
+from tellwire.tables.model import EventSpec, ToolSpec
+from tellwire.testing._steps import Step, joined, naming, step_in, tool_for
 
 
 class _Stage(Protocol):
@@ -44,6 +48,8 @@ class Reply:
 class Agent:
     """Made by `Host.agent` and `Agent.subagent`. `notices` is every block that it has had.
 
+    `last_step` is what the plugin made of the latest thing that it did. A denied call goes no
+    further, and one that is asked about is approved.
     An event that the host lacks, or that the bundle does not wire, is passed over.
     """
 
@@ -55,7 +61,7 @@ class Agent:
         self._parent = parent
         self._root: Agent = parent._root if parent else self
         self._name = name
-        self._fire("subagent-start" if parent else "session-start")
+        self.last_step = self._fire("subagent-start" if parent else "session-start")
 
     @property
     def key(self) -> str:
@@ -70,20 +76,63 @@ class Agent:
 
     def prompt(self, text: str = "Go on.") -> str:
         """The person types something. Returns the notices that come with it."""
-        return self._fire("prompt", {"prompt": text})
+        self.last_step = self._fire("prompt", {"prompt": text})
+        return self.last_step.notices
+
+    def run_command(self, command: str, *, output: str = "", fails: bool = False) -> Step:
+        """Use the host's shell tool. Nothing is run: `output` is what it is said to print."""
+        name, tool = tool_for(self._bundle.table, "shell", "command")
+        call = _call(name, json_paths.payload_of(tool.places, {"command": command}))
+        before = self._fire("before-tool", call, tool)
+        if before.decision == "rewritten":
+            call["tool-input"] = json_paths.payload_of(tool.places, {"command": before.command})
+        if output:
+            in_parts = "output" in tool.places and not fails
+            call["output"] = (
+                json_paths.payload_of(tool.places, {"output": output}) if in_parts else output
+            )
+        return self._close(before, call, fails)
+
+    def edit_file(self, path: str | os.PathLike[str], text: str | None = None) -> Step:
+        """Use the host's editing tool on a path in the workspace. `text` is written, if allowed."""
+        file = self._host.workspace / path
+        name, tool = tool_for(self._bundle.table, "edit", "paths", "patch")
+        call = _call(name, naming(tool, file))
+        before = self._fire("before-tool", call)
+        if text is not None and before.decision != "denied":
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+        return self._close(before, call, False)
+
+    def read_file(self, path: str | os.PathLike[str]) -> Step:
+        """Use the host's reading tool. On a host that has none, run `cat`, as its model would."""
+        file = self._host.workspace / path
+        try:
+            name, tool = tool_for(self._bundle.table, "read", "paths")
+        except TellwireError:
+            return self.run_command(shlex.join(["cat", str(file)]))
+        self.use_tool(name, naming(tool, file))
+        return self.last_step
+
+    def compact(self) -> Step:
+        """Compact the conversation. Some hosts then start the session again."""
+        self.last_step = joined(self._fire("before-compact"), self._fire("compacted"))
+        return self.last_step
 
     def use_tool(
         self, tool: str, tool_input: Mapping[str, object] | None = None, *, fails: bool = False
     ) -> str:
         """Use one of the host's own tools. Returns the notices that come before and after it."""
-        call = {"tool": tool, "tool-input": tool_input or {}, "call-id": str(uuid.uuid4())}
-        return self._fire("before-tool", call) + self._close(call, fails)
+        call, hooks = _call(tool, tool_input or {}), self._bundle.table.hooks
+        before = self._fire("before-tool", call, hooks.tools.get(tool) if hooks else None)
+        return self._close(before, call, fails).notices
 
     def call(self, tool: str, /, **arguments: object) -> Reply:
         """Call a tool of the plugin's MCP server."""
-        name = f"{self._bundle.own_tool_prefix or ''}{tool}"
-        call = {"tool": name, "tool-input": arguments, "call-id": str(uuid.uuid4())}
-        before = self._fire("before-tool", call)
+        call = _call(f"{self._bundle.own_tool_prefix or ''}{tool}", arguments)
+        before = self.last_step = self._fire("before-tool", call)
+        if before.decision == "denied":
+            return Reply(before.reason, None, [], failed=True, notices=before.notices)
         mcp = self._bundle.table.mcp
         meta = json_paths.payload_of(mcp.identity if mcp else {}, self._axes() | call)
         result = self._host._client.request(
@@ -91,29 +140,39 @@ class Agent:
         )
         texts = [part["text"] for part in result["content"] if part["type"] == "text"]
         images = [part["data"] for part in result["content"] if part["type"] == "image"]
-        riding = self._hear(texts.pop() if texts[-1:] and _is_block(texts[-1]) else None)
+        riding = f"{texts.pop()}\n" if texts and texts[-1].startswith(block.HEADER) else ""
+        self.notices += riding
+        before = replace(before, notices=before.notices + riding)
         return Reply(
             text="\n".join(texts),
             structured=result.get("structuredContent"),
             pictures=[base64.b64decode(image) for image in images],
             failed=result["isError"],
-            notices=before + riding + self._close(call, result["isError"]),
+            notices=self._close(before, call, result["isError"]).notices,
         )
 
     def stop(self) -> bool:
         """End the turn. True if the plugin makes the agent go on."""
         kind = "subagent-stop" if self._parent else "stop"
-        return self._fire(kind, output="continuation") != ""
+        event, response = self._send(kind, {})
+        self.last_step = step_in(response, event, None) if event else Step()
+        place = event.continuation if event else None
+        return bool(place and json_paths.value(response, place.field))
 
     def end(self) -> None:
         """End the session."""
         self._root._fire("session-end")
 
-    def _close(self, call: Mapping[str, object], failed: bool) -> str:
+    def _close(self, before: Step, call: Mapping[str, object], failed: bool) -> Step:
         hooks = self._bundle.table.hooks
-        if failed and hooks and "failed" in hooks.fields:
-            return self._fire("after-tool", {**call, "failed": "failed"})
-        return self._fire("tool-failed" if failed else "after-tool", call)
+        if before.decision == "denied":
+            after = Step()
+        elif failed and hooks and "failed" in hooks.fields:
+            after = self._fire("after-tool", {**call, "failed": "failed"})
+        else:
+            after = self._fire("tool-failed" if failed else "after-tool", call)
+        self.last_step = joined(before, after)
+        return self.last_step
 
     def _axes(self) -> dict[str, object]:
         return {
@@ -125,28 +184,33 @@ class Agent:
         }
 
     def _fire(
-        self, kind: str, fields: Mapping[str, object] | None = None, output: str = "context"
-    ) -> str:
+        self, meaning: str, fields: Mapping[str, object] | None = None, tool: ToolSpec | None = None
+    ) -> Step:
+        event, response = self._send(meaning, fields or {})
+        step = step_in(response, event, tool) if event else Step()
+        self.notices += step.notices
+        return step
+
+    def _send(
+        self, meaning: str, fields: Mapping[str, object]
+    ) -> tuple[EventSpec | None, dict[str, Any]]:
+        """The table's event that means this, and the hook's response to it."""
         hooks = self._bundle.table.hooks
-        event = next((event for event in self._bundle.events if event.kind == kind), None)
-        if hooks is None or event is None:
-            return ""
-        facts = {**self._axes(), **(fields or {})}
+        events = [event for event in self._bundle.events if meaning in event.meanings]
+        if hooks is None or not events:
+            return None, {}
+        event = next((event for event in events if event.kind == meaning), events[0])
+        facts = {**self._axes(), "cwd": str(self._host.workspace), **fields}
         paths = {**event.identity, **hooks.fields}
         if self._parent is None and "conversation" in paths:
             # The paths before the last are those that only a subagent's payload has.
             paths["conversation"] = paths["conversation"][-1:]
+        if event.kind != meaning:
+            sign = next(condition for condition in event.when if condition.means == meaning)
+            paths["sign"], facts["sign"] = (sign.field,), sign.equals
         payload = json_paths.payload_of(paths, facts)
-        response = self._host.hook(event.name, payload, self._root._name)
-        place = getattr(event, output)
-        text = json_paths.value(response, place.field) if place else None
-        return self._hear(text) if _is_block(text) else str(text or "")
-
-    def _hear(self, text: object) -> str:
-        heard = f"{text}\n" if text else ""
-        self.notices += heard
-        return heard
+        return hooks.events[event.name], self._host.hook(event.name, payload, self._root._name)
 
 
-def _is_block(text: object) -> bool:
-    return isinstance(text, str) and text.startswith(block.HEADER)
+def _call(tool: str, tool_input: Mapping[str, object]) -> dict[str, object]:
+    return {"tool": tool, "tool-input": tool_input, "call-id": str(uuid.uuid4())}

@@ -20,15 +20,31 @@ from tellwire.core.store import faults
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.project.load import load_project
+from tellwire.tables.features import FEATURES
+from tellwire.tables.problems import choose_from, quoted
 from tellwire.testing._agent import Agent
 
 Folder = str | os.PathLike[str]
 
 
-def hosts(project: Folder = ".", *, channel: str = "mcp-inbox") -> list[str]:
-    """The project's hosts whose bundles wire this channel."""
+def hosts(
+    project: Folder = ".", *, channel: str | None = None, feature: str | None = None
+) -> list[str]:
+    """The project's hosts whose bundles wire this channel, and whose tables declare this feature.
+
+    With neither, the channel is `mcp-inbox`.
+    """
+    if feature is not None and feature not in FEATURES:
+        raise TellwireError(f"no feature {quoted(feature)}; {choose_from(feature, FEATURES)}")
+    if channel is None and feature is None:
+        channel = "mcp-inbox"
     loaded = load_project(Path(project))
-    return [table.host for table in loaded.pinned if channel in loaded.bundle(table.host).ceilings]
+    return [
+        table.host
+        for table in loaded.pinned
+        if channel is None or channel in loaded.bundle(table.host).ceilings
+        if feature is None or FEATURES[feature].is_declared(table)
+    ]
 
 
 class Host:

@@ -1,0 +1,80 @@
+"""Between a host-neutral step and a host's own words: the call to send, and what came back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from tellwire.core.model.errors import TellwireError
+from tellwire.core.operations.nudging import FROM_A_PLUGIN
+from tellwire.core.rules import block, json_paths
+from tellwire.core.rules.tool_use import ToolKind, ToolUse
+from tellwire.tables.model import EventSpec, Table, ToolSpec
+
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import Action, OutputName
+
+
+@dataclass(frozen=True)
+class Step:
+    """What the plugin made of one thing that an agent did, as the host would be told it.
+
+    `reason` goes with a denial or an ask, and `command` is the new one after a rewrite. `context`
+    is the handlers' own words, and `notices` the blocks that came.
+    """
+
+    decision: Literal["denied", "asked", "rewritten"] | None = None
+    reason: str = ""
+    command: str = ""
+    context: str = ""
+    notices: str = ""
+
+
+def joined(before: Step, after: Step) -> Step:
+    """Two events of one step. Only the first can decide."""
+    context = "\n\n".join(filter(None, [before.context, after.context]))
+    notices = before.notices + after.notices
+    return Step(before.decision, before.reason, before.command, context, notices)
+
+
+def tool_for(table: Table, action: Action, *places: str) -> tuple[str, ToolSpec]:
+    """The table's first tool that does this, and whose input has one of these places."""
+    for name, tool in (table.hooks.tools if table.hooks else {}).items():
+        if tool.action == action and not name.endswith("*") and tool.places.keys() & places:
+            return name, tool
+    raise TellwireError(f"the table of {table.host} names no tool for the action {action}")
+
+
+def naming(tool: ToolSpec, file: Path) -> dict[str, Any]:
+    """The input with which a tool edits or reads a file."""
+    if "paths" in tool.places:
+        return json_paths.payload_of(tool.places, {"paths": str(file)})
+    patch = f"*** Begin Patch\n*** Update File: {file}\n*** End Patch\n"
+    return json_paths.payload_of(tool.places, {"patch": patch})
+
+
+def step_in(response: Mapping[str, Any], event: EventSpec, tool: ToolSpec | None) -> Step:
+    def carried(name: OutputName) -> object:
+        output = event.outputs.get(name)
+        # Outputs may share a field, and differ only in the constants beside it.
+        if output and all(json_paths.value(response, p) == v for p, v in output.constants.items()):
+            return json_paths.value(response, output.field)
+        return None
+
+    text = str(carried("context") or "")
+    words, header, rest = f"\n{text}".rpartition(f"\n{block.HEADER}")
+    heard = {
+        "context": words[1:].removesuffix("\n") if header else text,
+        "notices": f"{block.HEADER}{rest}\n" if header else "",
+    }
+    if reason := carried("deny"):
+        return Step("denied", str(reason), **heard)
+    if reason := carried("ask"):
+        return Step("asked", str(reason), **heard)
+    if tool and (changed := carried("rewrite")):
+        use = ToolUse(ToolKind(tool.action, **tool.places), changed, "/")
+        return Step("rewritten", command=use.command, **heard)
+    own_words, mark, _ = str(carried("continue") or "").partition(FROM_A_PLUGIN)
+    return Step("denied", own_words.strip(), **heard) if mark else Step(None, **heard)
