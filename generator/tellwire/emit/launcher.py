@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Container, Iterator
+from typing import Any
 
 from tellwire.bundle import INTERFACE
 from tellwire.core.model.kinds import TOOL_KINDS
@@ -45,7 +46,7 @@ def script(bundle: Bundle, *, packaged: bool = False) -> str:
         wakes=bundle.wake is not None,
         only_when=bundle.wake.only_when if bundle.wake else {},
         missing=missing,
-        guards=[*_guards(bundle, missing)],
+        guards=[*guards(bundle, missing)],
         host=bundle.host,
         fault_log=faults.LOG,
         complaints=_complaints(bundle, missing),
@@ -70,7 +71,7 @@ def _quoted(tools: list[str]) -> list[str]:
     return [f'"{name[:-1]}' if name.endswith("*") else f'"{name}"' for name in tools]
 
 
-def _guards(bundle: Bundle, missing: str) -> Iterator[dict[str, object]]:
+def guards(bundle: Bundle, missing: str = "") -> Iterator[dict[str, Any]]:
     """Where a handler has fail="deny": the denials for when Python dies, or cannot be found."""
     guarded = bundle.extension.guarded if bundle.extension else {}
     lead = f"The plugin {bundle.settings.name} could not check this, so it is denied."
@@ -79,6 +80,7 @@ def _guards(bundle: Bundle, missing: str) -> Iterator[dict[str, object]]:
         if event.kind in guarded and tools != [] and (deny := event.outputs.get("deny")):
             yield {
                 "event": event.name,
+                "tools": tools,
                 "words": _quoted(tools or []),
                 "failed": _response(deny, f"{lead} `tellwire doctor` shows why."),
                 "missing": _response(deny, f"{lead} Tell the user: {missing}"),

@@ -64,8 +64,11 @@ def timeout_seconds(bundle: Bundle, event: EventSpec) -> int:
 def _matcher(bundle: Bundle, event: EventSpec) -> str | None:
     """Notices ride on every tool call, so only a hook that carries none can be kept to some."""
     tools = None if bundle.serves_notices else bundle.tools_handled_at(event)
-    if not tools:
-        return None
+    return pattern_for(tools) if tools else None
+
+
+def pattern_for(tools: list[str]) -> str:
+    """A regular expression for these names, some of which end in *."""
     patterns = (name.replace(".", r"\.").replace("*", ".*") for name in dict.fromkeys(tools))
     return f"^({'|'.join(patterns)})$"
 

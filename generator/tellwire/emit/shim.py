@@ -1,6 +1,9 @@
 """A bundle's JavaScript shim, for hosts whose plugins run in their own process."""
 
-from tellwire.emit.native import timeout_seconds
+import json
+
+from tellwire.emit.launcher import guards
+from tellwire.emit.native import pattern_for, timeout_seconds
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
 from tellwire.tables.packaged import TEMPLATES
@@ -15,6 +18,19 @@ def files(bundle: Bundle) -> dict[str, str]:
         "version": settings.version,
         "server": settings.server if table.mcp else None,
         "timeouts": {event.name: timeout_seconds(bundle, event) for event in bundle.events},
+        "servesNotices": bundle.serves_notices,
+        "handled": {
+            event.name: _pattern(bundle.tools_handled_at(event))
+            for event in bundle.events
+            if bundle.handled_at(event)
+        },
+        "guards": {
+            guard["event"]: {
+                "tools": _pattern(guard["tools"]),
+                "answer": json.loads(guard["failed"]),
+            }
+            for guard in guards(bundle)
+        },
         "wakeEvents": bundle.wake.events if bundle.wake else [],
         "shellVariable": table.hooks.shell_variable,
     }
@@ -27,6 +43,10 @@ def files(bundle: Bundle) -> dict[str, str]:
         entry = f"./{settings.name}/index.js"
         return common | {"loader.js": render("shim/loader.js.j2", entry=entry)}
     return common | {"mcp-client.js": _verbatim("mcp-client.js")}
+
+
+def _pattern(tools: list[str] | None) -> str:
+    return "" if tools is None else pattern_for(tools)
 
 
 def _verbatim(name: str) -> str:
