@@ -1,5 +1,5 @@
 // For a host that gives its plugin an object on which to register handlers and tools.
-import { byRole, forward, ignore, startWaiter, stopWaiter } from "./bridge.js";
+import { byRole, forward, ignore, joined, startWaiter, stopWaiter } from "./bridge.js";
 import { connect } from "./mcp-client.js";
 import { wiring } from "./wiring.js";
 
@@ -26,6 +26,8 @@ function listen(host, cwd) {
   const callers = new Map();
   /** Threads whose current turn is one that this plugin continued. @type {Set<string>} */
   const continued = new Set();
+  /** What a handler says at each thread's start. @type {Map<string, Promise<string | undefined>>} */
+  const openings = new Map();
 
   /** @param {Context} context */
   function callerOf({ thread }) {
@@ -63,29 +65,49 @@ function listen(host, cwd) {
   }
 
   host.on("session.start", async (_, context) => {
-    await tell(byRole("session.start", await callerOf(context)), context);
+    const told = callerOf(context).then((caller) => tell(byRole("session.start", caller), context));
+    const opening = told.then((answer) => answer.context);
+    openings.set(context.thread.id, opening);
+    await opening;
   });
 
   host.on("agent.start", async ({ thread, message }, context) => {
     stopWaiter(thread.id);
-    const { context: content } = await tell("agent.start", context, { prompt: message });
+    const opening = await openings.get(thread.id);
+    const { context: text, deny } = await tell("agent.start", context, { prompt: message });
+    if (deny !== undefined) {
+      await context.thread.cancel();
+      await context.ui.notify(deny).catch(ignore);
+      return {};
+    }
+    openings.delete(thread.id);
+    const content = joined(opening, text);
     return content ? { message: { content } } : {};
   });
 
   host.on("tool.call", async ({ tool, input }, context) => {
-    await tell("tool.call", context, { tool, input });
+    const { deny, ask } = await tell("tool.call", context, { tool, input });
+    if (deny !== undefined) return { action: "reject-and-continue", message: deny };
+    if (ask !== undefined) {
+      const question = { title: `Allow ${tool}?`, message: joined(ask, JSON.stringify(input)) };
+      // With nobody to ask, the host throws.
+      if (!(await context.ui.confirm(question).catch(ignore))) {
+        return { action: "reject-and-continue", message: `The user has not approved this: ${ask}` };
+      }
+    }
     return { action: "allow" };
   });
 
   host.on("tool.result", async ({ tool, input, status, error, output }, context) => {
     if (status === "cancelled") return;
     if (status === "error") {
-      const { context: text } = await tell("tool.result.error", context, { tool, input });
+      const failure = { tool, input, output: error ?? output };
+      const { context: text } = await tell("tool.result.error", context, failure);
       return text ? { status, output, error: `${error ?? ""}\n\n${text}` } : undefined;
     }
     const extend = extender(output);
     const event = extend ? "tool.result" : "tool.result.opaque";
-    const { context: text } = await tell(event, context, { tool, input });
+    const { context: text } = await tell(event, context, { tool, input, output });
     return text && extend ? { status, output: extend(text) } : undefined;
   });
 

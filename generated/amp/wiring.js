@@ -6,6 +6,10 @@
  * @property {string} version
  * @property {string | null} server The MCP server's name, if one is wired.
  * @property {Record<string, number>} timeouts The seconds allowed for each wired event.
+ * @property {boolean} servesNotices Whether an event that no handler wants still matters.
+ * @property {Record<string, string>} handled By event, a pattern for the tools that a handler wants.
+ * @property {Record<string, { tools: string, answer: object }>} guards By event, a pattern for the
+ *   tools that must not go unchecked, and the denial for when the launcher gives no answer.
  * @property {string[]} wakeEvents The events after which a waiter starts.
  * @property {string | null} shellVariable Names the conversation in an agent's shell.
  */
@@ -27,6 +31,9 @@ export const wiring = {
     "agent.end": 10,
     "session.end": 2
   },
+  "servesNotices": true,
+  "handled": {},
+  "guards": {},
   "wakeEvents": [
     "agent.end"
   ],

@@ -39,8 +39,12 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
 
 
 def meaning(event: str, payload: dict[str, object]) -> Meaning | None:
+    if event == "session.start" and value(payload, "cleared") is True:
+        return "cleared"
     if event == "session.idle" and value(payload, "cancelled") is True:
         return "cancelled"
+    if event == "session.end" and value(payload, "cleared") is True:
+        return "cleared"
     return None
 
 

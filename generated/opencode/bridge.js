@@ -1,14 +1,16 @@
 // Runs the bundle's launcher for a host that has no command hooks. The Python adapter behind it
-// decides everything; a fault here is an empty answer, so the agent's work goes on.
+// decides everything; a fault here is an empty answer, so the agent's work goes on, unless a
+// handler has fail="deny".
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { wiring } from "./wiring.js";
 
 /**
  * @typedef {{ session: string, parent?: string, cwd?: string }} Caller
- * @typedef {Caller & { tool?: string, input?: unknown, prompt?: string }} Call
- * @typedef {Call & { continued?: boolean, cancelled?: boolean }} Payload
- * @typedef {{ context?: string, toast?: string, continue?: string }} Answer
+ * @typedef {Caller & { tool?: string, input?: unknown, output?: unknown, prompt?: string }} Call
+ * @typedef {Call & { continued?: boolean, cancelled?: boolean, cleared?: boolean }} Payload
+ * @typedef {{ deny?: string, ask?: string, rewrite?: object }} Decision
+ * @typedef {Decision & { context?: string, toast?: string, continue?: string }} Answer
  */
 
 export const launcher = fileURLToPath(new URL("launch.sh", import.meta.url));
@@ -27,17 +29,30 @@ const waiters = new Map();
  */
 export async function forward(event, payload) {
   const seconds = wiring.timeouts[event];
-  if (!seconds) return {};
+  const isWanted = matches(wiring.handled[event], payload);
+  if (!seconds || !(isWanted || wiring.servesNotices)) return {};
   try {
-    const output = await new Promise((resolve) => {
+    const output = await new Promise((resolve, reject) => {
       const options = { timeout: seconds * 1000, maxBuffer: Infinity };
-      const hook = execFile("sh", [launcher, "hook", event], options, (_, out) => resolve(out));
-      feed(hook, payload);
+      const hook = execFile("sh", [launcher, "hook", event], options, (fault, out) =>
+        fault && !out ? reject(fault) : resolve(out),
+      );
+      // Only a handler reads a result, and a long one would slow the launcher.
+      feed(hook, isWanted ? payload : { ...payload, output: undefined });
     });
-    return JSON.parse(output);
+    return JSON.parse(output || "{}");
   } catch {
-    return {};
+    const guard = wiring.guards[event];
+    return matches(guard?.tools, payload) ? guard.answer : {};
   }
+}
+
+/**
+ * @param {string | undefined} pattern
+ * @param {Payload} payload
+ */
+function matches(pattern, { tool }) {
+  return pattern !== undefined && new RegExp(pattern).test(tool ?? "");
 }
 
 /**
@@ -84,6 +99,14 @@ export function stopWaiter(session) {
  */
 export function byRole(name, caller) {
   return caller.parent ? `${name}.child` : name;
+}
+
+/**
+ * The texts that there are, as paragraphs.
+ * @param {(string | undefined)[]} texts
+ */
+export function joined(...texts) {
+  return texts.filter(Boolean).join("\n\n");
 }
 
 export function ignore() {}
