@@ -65,3 +65,17 @@ def test_the_log_stays_short_without_sqlites_own_checkpoints(desk, state_dir):
     assert desk.ledger._db._db.execute("PRAGMA wal_autocheckpoint").fetchone() == (0,)
     assert (state_dir / "tellwire/ledger.sqlite3-wal").stat().st_size < 5 * 2**20
     assert len(desk.rows()) == 120
+
+
+def test_a_repeat_that_joins_one_held_for_longer_does_not_end_the_quiet_sooner(desk):
+    a = desk.agent("a")
+    for hold in (0, 30, 60, 120):
+        desk.post("red", {"failing": 1}, severity="error")
+        desk.wait(hold)
+        assert desk.context(a)
+    desk.post("red", {"failing": 2}, severity="error")
+    assert desk.context(a)
+    desk.post("red", {"failing": 1}, severity="error")
+    assert desk.drain(desk.caller("another reader"))
+    desk.post("red", {"failing": 2}, severity="error")
+    assert desk.ledger.flags.time("a", "quiet") == desk.time + 240_000

@@ -20,21 +20,12 @@ _PREFIX = "conversation:"
 
 
 def refresh(ledger: Ledger, conversation: str | None) -> None:
-    """Let an agent's tool calls skip Python until it next has something to read."""
+    """The agent has just been here. Its tool calls may skip Python until it has more to read."""
     agent = ledger.agents.get(conversation)
-    if agent is None or agent.ended_ms is not None:
-        return
-    now, caller = ledger.now(), agent.caller
-    rows = ledger.notices.addressed_to(caller, agent.started_ms, now, "for hooks", _MOST_ROWS)
-    times = [line.held_until_ms or now for line in _lines(ledger, caller, rows)]
-    times.append(ledger.readers.first_lapse(caller.label, now) or now + _FOR_GOOD)
-    ledger.flags.set(
-        agent.conversation, "seen", max(now, ledger.flags.time(agent.conversation, "seen"))
-    )
-    if min(times) <= now or len(rows) == _MOST_ROWS or agent.details.unconfirmed:
-        ledger.flags.clear(agent.conversation, "quiet")
-    else:
-        ledger.flags.set(agent.conversation, "quiet", min(times))
+    if agent and agent.ended_ms is None:
+        seen_ms = ledger.flags.time(agent.conversation, "seen")
+        ledger.flags.set(agent.conversation, "seen", max(ledger.now(), seen_ms))
+        _set_quiet(ledger, agent)
 
 
 def announce(ledger: Ledger, agent: RosterEntry, row: Row) -> None:
@@ -46,7 +37,8 @@ def announce(ledger: Ledger, agent: RosterEntry, row: Row) -> None:
         if line.is_due(ledger.now()):
             ledger.flags.clear(agent.conversation, "quiet")
         elif line.held_until_ms and line.held_until_ms < quiet_until:
-            ledger.flags.set(agent.conversation, "quiet", line.held_until_ms)
+            # It may instead join a repeat that is held for longer.
+            _set_quiet(ledger, agent)
 
 
 def disturb(ledger: Ledger, key: str | None) -> None:
@@ -54,6 +46,17 @@ def disturb(ledger: Ledger, key: str | None) -> None:
     if key and key.startswith(_PREFIX):
         ledger.flags.clear(key[len(_PREFIX) :], "quiet")
         ledger.agents.ring(key[len(_PREFIX) :])
+
+
+def _set_quiet(ledger: Ledger, agent: RosterEntry) -> None:
+    now, caller = ledger.now(), agent.caller
+    rows = ledger.notices.addressed_to(caller, agent.started_ms, now, "for hooks", _MOST_ROWS)
+    times = [line.held_until_ms or now for line in _lines(ledger, caller, rows)]
+    times.append(ledger.readers.first_lapse(caller.label, now) or now + _FOR_GOOD)
+    if min(times) <= now or len(rows) == _MOST_ROWS or agent.details.unconfirmed:
+        ledger.flags.clear(agent.conversation, "quiet")
+    else:
+        ledger.flags.set(agent.conversation, "quiet", min(times))
 
 
 def _lines(ledger: Ledger, caller: Caller, rows: list[Row]) -> list[repeats.Line]:
