@@ -197,7 +197,9 @@ def test_a_call_that_no_handler_wants_starts_no_python(plugin_with):
         assert (b"on_any" in done.stderr) == looks_for_python
 
 
-@pytest.mark.parametrize(("settings", "matcher"), [("", None), ('state = "none"', "^(Bash)$")])
+@pytest.mark.parametrize(
+    ("settings", "matcher"), [("", None), ('state = "none"', "^(Bash|PowerShell|Monitor)$")]
+)
 def test_the_hosts_own_matcher_is_used_where_no_notice_rides_the_hook(
     plugin_with, settings, matcher
 ):

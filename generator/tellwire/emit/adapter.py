@@ -189,11 +189,11 @@ def _tools(bundle: Bundle) -> Code:
 
 
 def _shape(event: EventSpec, output: Output) -> str:
-    constants = {
+    members = {
         path: _Name("event") if value == event.name else value
-        for path, value in output.constants.items()
+        for path, value in output.members(_Name("message")).items()
     }
-    return ascii(nested({**constants, output.field: _Name("message")}))
+    return ascii(nested(members))
 
 
 def _description(bundle: Bundle, hooks: Hooks) -> Code:

@@ -169,4 +169,4 @@ def _as_declared(bundle: Bundle) -> list[EventSpec]:
 
 
 def _response(output: Output, message: str) -> str:
-    return json.dumps(nested({**output.constants, output.field: message}))
+    return json.dumps(nested(output.members(message)))

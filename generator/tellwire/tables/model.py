@@ -86,6 +86,11 @@ class Output:
     cap: CapSpec | None
     own_line: bool
     takes_notices: bool
+    also: tuple[str, ...] = ()
+
+    def members(self, message: object) -> dict[str, object]:
+        """The whole response, by path."""
+        return {**self.constants, **dict.fromkeys((self.field, *self.also), message)}
 
 
 @dataclass(frozen=True)
@@ -414,6 +419,7 @@ def _output(data: Json) -> Output:
         cap,
         data.get("own-line", False),
         data.get("notices", True),
+        tuple(data.get("also", ())),
     )
 
 

@@ -75,9 +75,10 @@ class ToolUse:
         return [*{_absolute(path, self.cwd): 0 for path in named if isinstance(path, str) and path}]
 
     def output(self, result: object) -> str:
-        parts = [value(result, place) for place in self._kind.output]
-        is_known = self._kind.output and isinstance(result, dict)
-        return "\n".join(filter(None, map(_said, parts))) if is_known else _said(result)
+        """The parts of a result that the table names. An error is bare text, and counts whole."""
+        if not (self._kind.output and isinstance(whole := _parsed(result), dict)):
+            return _said(result)
+        return "\n".join(filter(None, (_said(value(whole, place)) for place in self._kind.output)))
 
     def with_command(self, command: str) -> object:
         """The tool's whole input with another command, or None if it has none."""
@@ -93,7 +94,7 @@ class ToolUse:
 
 
 def _parsed(tool_input: Any) -> object:
-    """Some hosts give a tool's arguments as JSON text."""
+    """Some hosts give a tool's arguments or result as JSON text."""
     if isinstance(tool_input, str) and tool_input.startswith("{"):
         try:
             return json.loads(tool_input)
@@ -115,9 +116,11 @@ def _text(found: object) -> str:
 
 
 def _said(result: object) -> str:
-    """A result as text: itself, its text blocks, or else its JSON."""
+    """A result as text: itself, its lines, its text blocks, or else its JSON."""
     if result is None or isinstance(result, str):
         return result or ""
+    if isinstance(result, list) and all(isinstance(line, str) for line in result):
+        return "\n".join(result)
     blocks = value(result, "content") or result
     if isinstance(blocks, list) and (texts := [value(block, "text") for block in blocks]):
         if any(isinstance(text, str) for text in texts):

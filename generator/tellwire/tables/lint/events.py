@@ -43,7 +43,8 @@ def outputs(table: Json) -> Iterator[Finding]:
                 # A response holds one verdict at most, so these need not fit with each other.
                 response = copy.deepcopy(shared) if key in _VERDICTS else shared
                 response = {} if output.get("own-line") else response
-                for path, value in [(output["field"], object()), *output.get("with", {}).items()]:
+                texts = [(path, object()) for path in (output["field"], *output.get("also", ()))]
+                for path, value in [*texts, *output.get("with", {}).items()]:
                     if not _put(response, path, value):
                         yield (*steps, key), f"{quoted(path)} overwrites another field; rename one"
 
