@@ -30,13 +30,15 @@ class BundleHooks:
         self.env = {
             "PATH": f"{Path(sys.executable).parent}:{SYSTEM_PATH}",
             "CLAUDE_PLUGIN_ROOT": str(bundle),
+            "CURSOR_PLUGIN_ROOT": str(bundle),
             "PLUGIN_ROOT": str(bundle),
             "TELLWIRE_STATE_DIR": os.environ["TELLWIRE_STATE_DIR"],
         }
 
     def command(self, event):
         config = json.loads((self.bundle / "hooks/hooks.json").read_bytes())
-        return config["hooks"][event][0]["hooks"][0]["command"]
+        first = config["hooks"][event][0]
+        return first.get("hooks", [first])[0]["command"]
 
     def payload(self, session="root", **fields):
         return json.dumps({"session_id": session, "cwd": str(self.workspace), **fields}).encode()
