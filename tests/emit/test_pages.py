@@ -52,7 +52,7 @@ def pages(tellwire, tmp_path):
 
 def test_the_matrix_has_every_section_of_the_source_page(pages):
     found = pages(pins=SOURCE_PINS)
-    assert set(found) == {"matrix", *SOURCE_PINS}
+    assert set(found) == {"matrix", "features", *SOURCE_PINS}
     assert set(re.findall(r"^#+ (.*)", found["matrix"], re.MULTILINE)) >= {
         "The ledger",
         "Recipient axes",
@@ -114,7 +114,7 @@ def test_disputes_unrechecked_evidence_and_history_are_shown(pages, tmp_path):
     seen = made_up_observation(newer, "No canary came.", channels={"next-event": False})
     write_json(tmp_path / "capabilities/observed/acme-1.10.0.json", seen)
     found = pages(example_table(), newer)
-    for page in found.values():
+    for page in (found["matrix"], found["acme"]):
         assert "not rechecked since 1.0.0" in page
         assert "No canary came." in page
         assert "disputed" in page
@@ -137,7 +137,7 @@ def test_table_text_stays_text_on_every_page(pages, tellwire, tmp_path, dialect)
         }.items():
             changed(table, where, value)
         seen = made_up_observation(
-            table, text, channels={"host-toast": True}, features={text: True}
+            table, text, channels={"host-toast": True}, features={text: True, "deny": True}
         )
         write_json(tmp_path / "capabilities/observed/acme-1.0.0.json", seen | {"platform": text})
         (tmp_path / "README.md").write_text("<!-- tellwire:matrix -->\n<!-- /tellwire:matrix -->\n")

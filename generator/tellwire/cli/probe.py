@@ -83,7 +83,8 @@ def bump(
     planned = plan_bump(project, host, version, _survey(allow_network))
     for loss in planned.losses:
         _tell(f"lost: {loss}")
-    print((as_markdown if markdown else as_text)(compare(planned.old, planned.new)), end="")
+    found = compare(planned.old, planned.new, project.observation(pinned), planned.observation)
+    print((as_markdown if markdown else as_text)(found), end="")
     if planned.losses and not accept_loss:
         _tell("Nothing was changed. To move the pin all the same, pass --accept-loss.")
         raise typer.Exit(1)

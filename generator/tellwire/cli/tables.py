@@ -17,7 +17,7 @@ def validate() -> None:
 
 
 def matrix(as_json: AsJson = False, pin: Pins = None) -> None:
-    """Print which channel works on which pinned host, and how that is known."""
+    """Print which channel and feature works on which pinned host, and how that is known."""
     from tellwire.emit.matrix import matrix_json, matrix_text
 
     print((matrix_json if as_json else matrix_text)(current_project(pin)), end="")
@@ -31,13 +31,13 @@ def diff(
         bool, typer.Option("--markdown", help="Print Markdown for a pull request.")
     ] = False,
 ) -> None:
-    """Show the channels, events, caps and ceilings gained or lost between two tables."""
+    """Show the channels, features, events, caps and ceilings gained or lost between two tables."""
     from tellwire.emit import diff as formats
     from tellwire.tables.diff import compare
 
     if as_json and markdown:
         raise typer.BadParameter("choose one of --json and --markdown")
     project = current_project()
-    tables = [project.table(*name.split("@", 1)) for name in (old, new)]
+    was, now = (project.table(*name.split("@", 1)) for name in (old, new))
     show = formats.as_json if as_json else formats.as_markdown if markdown else formats.as_text
-    print(show(compare(*tables)), end="")
+    print(show(compare(was, now, project.observation(was), project.observation(now))), end="")

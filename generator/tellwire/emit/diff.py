@@ -12,11 +12,15 @@ _SIGNS = {"gained": "+", "lost": "-", "changed": "~"}
 _PHRASES = {
     "channel": "channel {}",
     "ceiling": "ceiling of {}",
+    "feature": "feature {}",
     "event": "event {}",
     "context": "context on {}",
     "cap": "cap on {}",
     "continue": "continuation on {}",
     "toast": "toast on {}",
+    "deny": "denial on {}",
+    "ask": "asking on {}",
+    "rewrite": "rewriting on {}",
     "detail": "{}",
 }
 

@@ -4,9 +4,11 @@ import shlex
 from dataclasses import dataclass
 
 from tellwire.core.rules.placeholders import fill
+from tellwire.emit.feature_matrix import feature_cells
 from tellwire.emit.matrix import cells
 from tellwire.project.model import Project
 from tellwire.tables.diff import Difference, compare
+from tellwire.tables.features import FEATURES
 from tellwire.tables.model import EventSpec, Table
 from tellwire.tables.observation import Observation, ProbeResult
 from tellwire.tables.placeholders import names
@@ -42,6 +44,20 @@ def view(project: Project, table: Table) -> dict[str, object]:
         "bundle": project.bundle(table.host),
         "observation": seen,
         "cells": cells(project, table),
+        "features": feature_cells(project, table),
+        "other_findings": {
+            name: found
+            for name, found in (seen.features if seen else {}).items()
+            if name not in FEATURES
+        },
+        "tools": _tools(table),
+        "parts": {
+            kind: (
+                part.path.replace("{name}", "NAME"),
+                fill(part.invoke, {**places, "name": "NAME"}),
+            )
+            for kind, part in table.layout.parts.items()
+        },
         "install_commands": [shlex.join(command) for command in fill(table.install.add, places)],
         "install_copies": fill(table.install.copy, places),
         "user_steps": fill(table.install.user_steps, places),
@@ -63,6 +79,13 @@ def view(project: Project, table: Table) -> dict[str, object]:
     }
 
 
+def _tools(table: Table) -> dict[str, list[str]]:
+    by_action: dict[str, list[str]] = {}
+    for name, tool in (table.hooks.tools if table.hooks else {}).items():
+        by_action.setdefault(tool.action, []).append(name)
+    return by_action
+
+
 def _context_fields(table: Table) -> dict[str, list[str]]:
     fields: dict[str, list[str]] = {}
     for name, event in table.events.items():
@@ -76,12 +99,14 @@ def _history(project: Project, host: str) -> list[Version]:
     versions = []
     before: Table | None = None
     for table in project.history(host):
-        found = compare(before, table).differences if before else ()
-        notable = tuple(difference for difference in found if difference.subject != "detail")
-        disputed = [
-            name for name, cell in cells(project, table).items() if cell.basis == "disputed"
-        ]
         seen = project.observation(table)
+        found = (
+            compare(before, table, project.observation(before), seen).differences if before else ()
+        )
+        notable = tuple(difference for difference in found if difference.subject != "detail")
+        bases = {name: cell.basis for name, cell in cells(project, table).items()}
+        bases |= {name: cell.basis for name, cell in feature_cells(project, table).items()}
+        disputed = [name for name, basis in bases.items() if basis == "disputed"]
         versions.append(Version(table, seen, notable if before else None, disputed))
         before = table
     return versions[::-1]

@@ -1,9 +1,11 @@
-"""The delivery matrix: its cells, and their JSON and terminal forms."""
+"""The delivery matrix's cells, and the JSON and terminal forms of both matrices."""
 
 from dataclasses import dataclass
 
+from tellwire.emit.feature_matrix import FeatureCell, feature_cells
 from tellwire.project.model import Project
 from tellwire.tables.document import dump_json
+from tellwire.tables.features import FEATURES
 from tellwire.tables.model import CHANNELS, ChannelSpec, Table
 from tellwire.tables.observation import ProbeResult, basis
 from tellwire.tables.problems import printable
@@ -13,6 +15,7 @@ _LEGEND = """\
 A supported channel shows its ceiling. no: unavailable. -: undeclared.
 *: a probe of the real host agrees. !: a probe disagrees. Unmarked: documented only.
 """
+_FEATURES_LEGEND = "denies: the host cannot, so the call is denied instead. Marks are as above.\n"
 
 
 @dataclass(frozen=True)
@@ -44,14 +47,19 @@ def matrix_json(project: Project) -> str:
 
 
 def matrix_text(project: Project) -> str:
-    """A row per host, which keeps the width the same however many hosts there are."""
     rows = [["host", "version", *CHANNELS]]
     for table in project.pinned:
         words = map(_word, cells(project, table).values())
         rows.append([table.host, printable(table.label), *words])
+    columns = [feature_cells(project, table) for table in project.pinned]
+    features = [["feature", *(table.host for table in project.pinned)]]
+    features += [[name, *(_feature_word(column[name]) for column in columns)] for name in FEATURES]
+    return "\n".join([*_aligned(rows), "", _LEGEND, *_aligned(features), "", _FEATURES_LEGEND])
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    return "\n".join([*lines, "", _LEGEND])
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def _host(project: Project, table: Table) -> dict[str, object]:
@@ -73,7 +81,22 @@ def _host(project: Project, table: Table) -> dict[str, object]:
         "probed": observation and {"date": observation.date, "platform": observation.platform},
         "channels": channels,
         "features": observation.data["features"] if observation else {},
+        "plugin-features": {
+            name: {
+                "declared": cell.declared,
+                "observed": cell.probe and cell.probe.result,
+                "basis": cell.basis,
+                "reason": cell.reason,
+                "otherwise": cell.otherwise,
+            }
+            for name, cell in feature_cells(project, table).items()
+        },
     }
+
+
+def _feature_word(cell: FeatureCell) -> str:
+    word = "yes" if cell.declared else "denies" if cell.denies_instead else "no"
+    return word + _MARKS.get(cell.basis, "")
 
 
 def _word(cell: Cell) -> str:

@@ -1,6 +1,6 @@
-"""The generated pages: the matrix, a page per host, and the matrix as JSON."""
+"""The generated pages: the two matrices, a page per host, and the matrices as JSON."""
 
-from tellwire.emit import host_page, markdown, matrix_page
+from tellwire.emit import feature_matrix, host_page, markdown, matrix_page
 from tellwire.emit.diff import subject_markdown
 from tellwire.emit.matrix import matrix_json
 from tellwire.emit.templating import render
@@ -11,6 +11,7 @@ def files(project: Project) -> dict[str, str]:
     pages = {
         "docs/matrix.json": matrix_json(project),
         "docs/matrix.md": _page("matrix", matrix_page.view(project)),
+        "docs/features.md": _page("features", feature_matrix.view(project)),
     }
     for table in project.pinned:
         pages[f"docs/hosts/{table.host}.md"] = _page("host", host_page.view(project, table))
@@ -18,7 +19,7 @@ def files(project: Project) -> dict[str, str]:
 
 
 def readme_matrix(project: Project) -> str:
-    return _page("readme-matrix", matrix_page.view(project))
+    return _page("readme-matrix", matrix_page.view(project) | feature_matrix.view(project))
 
 
 def _page(name: str, view: dict[str, object]) -> str:

@@ -1,12 +1,21 @@
 """What is gained and lost between two tables."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from tellwire.core.model.kinds import SENSITIVITIES
+from tellwire.tables.features import FEATURES, Feature
 from tellwire.tables.model import CapSpec, EventSpec, Table
+from tellwire.tables.observation import Observation, feature_basis
+
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import OutputName
 
 _SECTIONS = ("hooks", "mcp", "bundle", "install", "package", "probe")
+_DECISIONS: tuple[OutputName, ...] = ("deny", "ask", "rewrite")
 
 
 @dataclass(frozen=True)
@@ -14,7 +23,7 @@ class Difference:
     change: str
     """`gained`, `lost` or `changed`."""
     subject: str
-    """`channel`, `ceiling`, `event`, `context`, `cap`, `continue`, `toast` or `detail`."""
+    """`channel`, `ceiling`, `feature`, `event`, `cap`, `detail`, or an output such as `deny`."""
     name: str
     old: str | None = None
     new: str | None = None
@@ -27,9 +36,12 @@ class Diff:
     differences: tuple[Difference, ...]
 
 
-def compare(old: Table, new: Table) -> Diff:
+def compare(
+    old: Table, new: Table, old_seen: Observation | None = None, new_seen: Observation | None = None
+) -> Diff:
     """Losses first. Evidence is left out: it says how a claim is known, not what it is."""
-    found = [*_channels(old, new), *_events(old, new), *_limits(old, new), *_details(old, new)]
+    found = [*_channels(old, new), *_features(old, new, old_seen, new_seen)]
+    found += [*_events(old, new), *_limits(old, new), *_details(old, new)]
     found.sort(key=lambda difference: ("lost", "gained", "changed").index(difference.change))
     return Diff(old, new, tuple(found))
 
@@ -47,6 +59,23 @@ def _channels(old: Table, new: Table) -> Iterator[Difference]:
         elif was.ceiling and now.ceiling and was.ceiling != now.ceiling:
             change = _direction(SENSITIVITIES.index(was.ceiling), SENSITIVITIES.index(now.ceiling))
             yield Difference(change, "ceiling", name, was.ceiling, now.ceiling)
+
+
+def _features(
+    old: Table, new: Table, old_seen: Observation | None, new_seen: Observation | None
+) -> Iterator[Difference]:
+    for name, feature in FEATURES.items():
+        was, now = _standing(feature, old, old_seen), _standing(feature, new, new_seen)
+        if was != now:
+            change = _direction(was == "supported", now == "supported")
+            yield Difference(change, "feature", name, was, now)
+
+
+def _standing(feature: Feature, table: Table, seen: Observation | None) -> str:
+    """A host that no longer honours what its table declares has lost it all the same."""
+    if not feature.is_declared(table):
+        return "undeclared"
+    return "seen to fail" if feature_basis(feature, table, seen) == "disputed" else "supported"
 
 
 def _events(old: Table, new: Table) -> Iterator[Difference]:
@@ -68,6 +97,7 @@ def _outputs(old: EventSpec, new: EventSpec) -> Iterator[Difference]:
         "context": (old.context, new.context),
         "continue": (old.continuation, new.continuation),
         "toast": (old.toast, new.toast),
+        **{name: (old.outputs.get(name), new.outputs.get(name)) for name in _DECISIONS},
     }
     for subject, (was, now) in pairs.items():
         fields = [output.field if output else None for output in (was, now)]

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from tellwire.tables.model import Table
+from tellwire.tables.model import PartKind, Table
 
 if TYPE_CHECKING:
     from tellwire.core.model.kinds import Action, EventKind, OutputName
@@ -59,9 +59,9 @@ def _action(action: Action) -> Callable[[Table], Place | None]:
     return place
 
 
-def _part(name: str) -> Callable[[Table], Place | None]:
+def _part(name: PartKind) -> Callable[[Table], Place | None]:
     def place(table: Table) -> Place | None:
-        return ("bundle", "parts", name) if name in table.data["bundle"].get("parts", {}) else None
+        return ("bundle", "parts", name) if name in table.layout.parts else None
 
     return place
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from tellwire.tables.features import FEATURES, Feature
 from tellwire.tables.model import ChannelSpec, Json, Table
 from tellwire.tables.problems import Finding
 
@@ -52,6 +53,13 @@ def basis(channel: ChannelSpec, observation: Observation | None) -> Basis | None
     return "observed" if works == channel.supported else "disputed"
 
 
+def feature_basis(feature: Feature, table: Table, observation: Observation | None) -> Basis:
+    found = observation.features.get(feature.name) if observation else None
+    if found is None or found.result is None:
+        return "documented"
+    return "observed" if found.result == feature.is_declared(table) else "disputed"
+
+
 def disputes(table: Table, observation: Observation) -> Iterator[Finding]:
     advice = "correct it in a newer table"
     for name, channel in table.channels.items():
@@ -60,6 +68,12 @@ def disputes(table: Table, observation: Observation) -> Iterator[Finding]:
             reason = observation.channels[name].reason.rstrip(".")
             message = f"{name} is {channel.state}, but a probe saw it {saw} ({reason}); {advice}"
             yield ("channels", name), message
+    for name, feature in FEATURES.items():
+        if feature_basis(feature, table, observation) == "disputed":
+            place, reason = feature.place(table), observation.features[name].reason.rstrip(".")
+            state, saw = ("declared", "fail") if place else ("undeclared", "work")
+            message = f"{name} is {state}, but a probe saw it {saw} ({reason}); {advice}"
+            yield place or ("version",), message
     for name, event in table.events.items():
         if not event.context:
             continue

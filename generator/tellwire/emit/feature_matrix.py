@@ -1,0 +1,81 @@
+"""The matrix of hook and plugin features: for each host, what works and how that is known."""
+
+from dataclasses import dataclass
+
+from tellwire.project.model import Project
+from tellwire.tables.features import FEATURES, Feature
+from tellwire.tables.model import PART_KINDS, Table
+from tellwire.tables.observation import Basis, Observation, ProbeResult, feature_basis
+
+DENIED_INSTEAD = "The call is denied instead."
+_IN_THE_README = ("deny", "ask", "rewrite", "skills", "commands", "agents")
+_DECISIONS = ("deny", "deny-in-subagent", "deny-prompt", "deny-at-stop", "ask", "rewrite")
+
+
+@dataclass(frozen=True)
+class FeatureCell:
+    table: Table
+    feature: Feature
+    declared: bool
+    probe: ProbeResult | None
+    basis: Basis
+    reason: str
+    """What the probe saw, or why it saw nothing."""
+    otherwise: str | None
+    """What happens instead, where the feature is not declared."""
+
+    @property
+    def denies_instead(self) -> bool:
+        return self.otherwise == DENIED_INSTEAD
+
+    @property
+    def verdict(self) -> str:
+        symbol = "⚠" if self.basis == "disputed" else "✓" if self.declared else "✗"
+        return symbol + "\N{NO-BREAK SPACE}denies" * self.denies_instead
+
+
+def feature_cells(project: Project, table: Table) -> dict[str, FeatureCell]:
+    seen = project.observation(table)
+    return {name: _cell(feature, table, seen) for name, feature in FEATURES.items()}
+
+
+def view(project: Project) -> dict[str, object]:
+    by_host = [(table, feature_cells(project, table)) for table in project.pinned]
+    every_cell = [cell for _, cells in by_host for cell in cells.values()]
+    return {
+        "features": FEATURES,
+        "features_by_host": by_host,
+        # Few enough columns in each to fit a page.
+        "groups": {
+            "Decisions": _DECISIONS,
+            "Events": [name for name in FEATURES if name not in (*_DECISIONS, *PART_KINDS)],
+            "Skills, commands and agents": PART_KINDS,
+        },
+        "in_the_readme": _IN_THE_README,
+        "disputed_features": [cell for cell in every_cell if cell.basis == "disputed"],
+    }
+
+
+def _cell(feature: Feature, table: Table, seen: Observation | None) -> FeatureCell:
+    declared = feature.is_declared(table)
+    probe = seen.features.get(feature.name) if seen else None
+    denies = feature.becomes_denial and FEATURES["deny"].is_declared(table)
+    return FeatureCell(
+        table,
+        feature,
+        declared,
+        probe,
+        feature_basis(feature, table, seen),
+        reason=probe.reason if probe else _why_unseen(table, seen, declared),
+        otherwise=None if declared else DENIED_INSTEAD if denies else feature.otherwise,
+    )
+
+
+def _why_unseen(table: Table, seen: Observation | None, declared: bool) -> str:
+    if not declared:
+        return "The table describes no way to do it."
+    if seen:
+        return "The recorded probe did not try it."
+    if table.probe:
+        return "This version has not been probed."
+    return "The table gives no way to probe this host."

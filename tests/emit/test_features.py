@@ -1,0 +1,78 @@
+"""The matrix of hook and plugin features, in each of its forms, and what `diff` makes of it."""
+
+import json
+import re
+
+import pytest
+from support.projects import built_in_table, changed, made_up_observation, make_project, write_json
+
+from tellwire.tables.features import FEATURES
+
+BEFORE = "hooks events PreToolUse"
+
+
+def table(version, *without):
+    made = built_in_table("claude") | {"host": "acme", "version": version}
+    for where in without:
+        changed(made, where, ...)
+    return made
+
+
+@pytest.fixture
+def observe(tmp_path):
+    def record(of, **features):
+        seen = made_up_observation(of, "It was tried.", features=features)
+        write_json(tmp_path / f"capabilities/observed/acme-{of['version']}.json", seen)
+
+    return record
+
+
+def test_each_form_shows_the_same_cells(tellwire, tmp_path, observe):
+    acme = table("1", f"{BEFORE} ask")
+    make_project(tmp_path, acme)
+    observe(acme, deny=True, rewrite=False, ask=False, skills=None)
+    assert tellwire("generate").code == 0
+    docs = tmp_path / "generated/docs"
+    cells = json.loads((docs / "matrix.json").read_text())["hosts"]["acme"]["plugin-features"]
+    assert [*cells] == [*FEATURES]
+    assert {name: [*cells[name].values()] for name in ("deny", "ask", "rewrite", "skills")} == {
+        "deny": [True, True, "observed", "It was tried.", None],
+        "ask": [False, False, "observed", "It was tried.", "The call is denied instead."],
+        "rewrite": [True, False, "disputed", "It was tried.", None],
+        "skills": [True, None, "documented", "It was tried.", None],
+    }
+    assert cells["deny-prompt"]["reason"] == "The recorded probe did not try it."
+
+    words = dict(re.findall(r"^(\S+) +(\S+)$", tellwire("matrix").out, re.M))
+    assert [
+        words[n] for n in ("deny", "ask", "rewrite", "skills")
+    ] == "yes* denies* yes! yes".split()
+    shown = re.findall(r"\[([✓✗⚠])[^\]]*<sub>(\w+)</sub>", (docs / "features.md").read_text())
+    assert len(shown) == len(FEATURES)
+    assert [cell for cell in shown if cell[1] != "documented"] == [
+        ("✓", "observed"),
+        ("✗", "observed"),
+        ("⚠", "disputed"),
+    ]
+    assert "| No. The call is denied instead. |" in (docs / "hosts/acme.md").read_text()
+    assert "rewrite is declared, but a probe saw it fail (It was tried)" in tellwire("validate").err
+
+
+def test_a_host_that_cannot_deny_is_not_said_to_deny_instead(tellwire, tmp_path):
+    make_project(tmp_path, pins={"portable": "1.0.0"})
+    cells = json.loads(tellwire("matrix", "--json").out)["hosts"]["portable"]["plugin-features"]
+    assert cells["ask"]["otherwise"] == "The call goes on."
+
+
+@pytest.mark.parametrize("by", ["table", "observation"])
+def test_a_release_that_stops_honouring_a_denial_is_a_loss(tellwire, tmp_path, observe, by):
+    gone = [f"{BEFORE} {output}" for output in ("deny", "ask", "rewrite")]
+    old, new = table("1"), table("2", *(gone if by == "table" else ()))
+    make_project(tmp_path, old, new)
+    observe(old, deny=True)
+    observe(new, deny=False)
+    now = "undeclared" if by == "table" else "seen to fail"
+    assert f"- lost feature deny: supported -> {now}\n" in tellwire("diff", "acme@1", "acme@2").out
+    assert "+ gained feature deny" in tellwire("diff", "acme@2", "acme@1").out
+    assert tellwire("generate").code == 0
+    assert "lost feature `deny`" in (tmp_path / "generated/docs/hosts/acme.md").read_text()
