@@ -4,7 +4,8 @@
 
 Each case runs the command that the Claude Code bundle declares, through `sh -c`, on a captured
 payload. Cases take turns, so that a busy machine slows them all alike. Where rows are open, one
-of them is a broadcast that the agent has read. Exits 1 on a missed target.
+of them is a broadcast that the agent has read. The guard is examples/guard, generated (thin) or
+packaged, and is timed as if the host had no matcher. Exits 1 on a missed target.
 """
 
 import compileall
@@ -16,11 +17,16 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from turns import take_turns
 
 from tellwire import notices
 from tellwire.core.store import runtime
+from tellwire.emit.output import render_bundle
+from tellwire.emit.writer import write
+from tellwire.package.folder import render_package
+from tellwire.project.load import load_project
 from tellwire.project.session import open_ledger
 
 ROUNDS = 200
@@ -43,29 +49,36 @@ class Case:
         others: int = 0,
         delivers: bool = False,
         installed: bool = True,
+        bundle: Path = BUNDLE,
+        denies: bool = False,
     ) -> None:
         self.target = target
         self.delivers = delivers
+        self.denies = denies
         self.times: list[float] = []
         self.state = tempfile.mkdtemp(dir=folder)
         self.environment = {
             "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
-            "CLAUDE_PLUGIN_ROOT": str(BUNDLE),
+            "CLAUDE_PLUGIN_ROOT": str(bundle),
             "TELLWIRE_STATE_DIR": self.state,
         }
-        hooks = json.loads((BUNDLE / "hooks/hooks.json").read_bytes())["hooks"]
+        hooks = json.loads((bundle / "hooks/hooks.json").read_bytes())["hooks"]
         self.command = hooks[event][0]["hooks"][0]["command"]
         payload = captured(f"hook.{event}.root.Bash") | {"cwd": str(folder)}
+        if denies:
+            payload |= {"tool_input": {"command": "rm -rf build"}}
+        elif bundle != BUNDLE:
+            payload |= {"tool_name": "Read", "tool_input": {"file_path": "notes.txt"}}
         self.payload = json.dumps(payload).encode()
         self.conversation = payload["session_id"]
         os.environ["TELLWIRE_STATE_DIR"] = self.state
         if installed:
-            runtime.record("tellwire")
+            runtime.record("tellwire" if bundle == BUNDLE else "guard")
         for number in range(others):
             self.post(f"for another agent {number}", f"other-{number % 100}")
         if others:
             notices.post("for everyone")
-        self.run(hooks["SessionStart"][0]["hooks"][0]["command"])
+        self.run(hooks.get("SessionStart", hooks[event])[0]["hooks"][0]["command"])
 
     def post(self, template: str, conversation: str) -> None:
         os.environ["TELLWIRE_STATE_DIR"] = self.state
@@ -89,7 +102,8 @@ class Case:
         start = time.perf_counter()
         output, errors = self.run(self.command)
         self.times.append(time.perf_counter() - start)
-        if errors or (b"build failed" in output) != self.delivers:
+        did = (b"build failed" in output, b".trash/" in output)
+        if errors or did != (self.delivers, self.denies):
             sys.exit(f"the hook did not do its work: {output!r} {errors!r}")
 
     def peak_mb(self) -> float:
@@ -97,9 +111,27 @@ class Case:
         return int(self.run(self.command, (sys.executable, "-I", "-S", "-c", PEAK_KIB))[1]) / 1024
 
 
-def captured(case: str) -> dict[str, str]:
+def captured(case: str) -> dict[str, Any]:
     lines = (REPOSITORY / "tests/payloads/claude-2.1.358.jsonl").read_text().splitlines()
     return dict(next(entry["message"] for entry in map(json.loads, lines) if entry["case"] == case))
+
+
+def guard_cases(folder: Path) -> dict[str, Case]:
+    project = load_project(REPOSITORY / "examples/guard")
+    write(render_bundle(project.bundle("claude")), folder / "thin")
+    write(render_package(project, ["claude"]).files, folder / "packaged")
+    return {
+        f"{kind} guard, {label}": Case(
+            folder,
+            target,
+            event="PreToolUse",
+            bundle=folder / kind,
+            denies=denies,
+            installed=kind == "thin",
+        )
+        for kind in ("thin", "packaged")
+        for label, target, denies in (("another action", 0.35, False), ("a denial", 4, True))
+    }
 
 
 def main(folder: Path) -> bool:
@@ -114,6 +146,7 @@ def main(folder: Path) -> bool:
         "10 open, delivers one": Case(folder, 3, others=10, delivers=True),
         "10,000 open, delivers one": Case(folder, 3, others=9_998, delivers=True),
         "delivers one, runtime from PATH": Case(folder, 3, delivers=True, installed=False),
+        **guard_cases(folder),
     }
     unit = take_turns([case.measure for case in cases.values()], ROUNDS)
     medians = {name: statistics.median(case.times) for name, case in cases.items()}

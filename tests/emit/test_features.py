@@ -4,15 +4,17 @@ import json
 import re
 
 import pytest
-from support.projects import built_in_table, changed, made_up_observation, make_project, write_json
+from support.projects import changed, made_up_observation, make_project, write_json
 
 from tellwire.tables.features import FEATURES
+from tellwire.tables.packaged import CAPABILITIES
 
 BEFORE = "hooks events PreToolUse"
 
 
 def table(version, *without):
-    made = built_in_table("claude") | {"host": "acme", "version": version}
+    made = json.loads((CAPABILITIES / "claude-2.1.358.json").read_bytes())
+    made |= {"host": "acme", "version": version}
     for where in without:
         changed(made, where, ...)
     return made
@@ -41,7 +43,7 @@ def test_each_form_shows_the_same_cells(tellwire, tmp_path, observe):
         "rewrite": [True, False, "disputed", "It was tried.", None],
         "skills": [True, None, "documented", "It was tried.", None],
     }
-    assert cells["deny-prompt"]["reason"] == "The recorded probe did not try it."
+    assert cells["shell-action"]["reason"] == "The recorded probe did not try it."
 
     words = dict(re.findall(r"^(\S+) +(\S+)$", tellwire("matrix").out, re.M))
     assert [

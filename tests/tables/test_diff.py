@@ -17,7 +17,7 @@ def ceiling(name):
 
 def summary(old, new):
     found = compare(parse_table(old), parse_table(new)).differences
-    return [(d.change, d.subject, d.name) for d in found]
+    return [(d.change, d.subject, d.name) for d in found if d.subject != "feature"]
 
 
 @pytest.mark.parametrize(

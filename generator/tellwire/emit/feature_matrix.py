@@ -47,9 +47,9 @@ def view(project: Project) -> dict[str, object]:
         "features_by_host": by_host,
         # Few enough columns in each to fit a page.
         "groups": {
-            "Decisions": _DECISIONS,
-            "Events": [name for name in FEATURES if name not in (*_DECISIONS, *PART_KINDS)],
-            "Skills, commands and agents": PART_KINDS,
+            "Decisions by host": _DECISIONS,
+            "Events by host": [name for name in FEATURES if name not in (*_DECISIONS, *PART_KINDS)],
+            "Folders by host": PART_KINDS,
         },
         "in_the_readme": _IN_THE_README,
         "disputed_features": [cell for cell in every_cell if cell.basis == "disputed"],
