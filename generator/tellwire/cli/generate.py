@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tellwire.cli.options import Pins, current_project
-from tellwire.cli.report import report
+from tellwire.cli.report import report, report_shortfalls
 
 if TYPE_CHECKING:
     from tellwire.emit.writer import Change
@@ -31,6 +31,7 @@ def generate(
 
     project = current_project(pin)
     report(project.advice, "warning")
+    report_shortfalls(project)
     generation = plan_generation(project, out)
     folder = os.path.relpath(generation.out)
     if not check:

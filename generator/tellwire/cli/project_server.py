@@ -11,8 +11,11 @@ from tellwire.project.model import Project
 
 
 def server_of(project: Project, host: str | None) -> NoticeServer:
+    bundle = project.bundle(host or _for_any_client(project))
+    if not bundle.tool_names:
+        raise TellwireError("the plugin has no tools to serve; write one, or set notice-tools")
     module: dict[str, Any] = {"__name__": "tellwire_bundle", "__file__": "server.py"}
-    exec(source(project.bundle(host or _for_any_client(project))), module)
+    exec(source(bundle), module)
     extension = project.settings.extension
     module["PLUGIN"].extension = extension and str(extension)
     server: NoticeServer = module["build"]()

@@ -25,7 +25,10 @@ from tellwire.tables.packaged import CAPABILITIES
 
 def files(project: Project) -> dict[str, str]:
     schema = json.loads((CAPABILITIES / "table.schema.json").read_text(encoding="utf-8"))
-    tools = [*(project.extension.tools if project.extension else ()), *BUILT_IN_TOOLS.values()]
+    tools = [
+        *(project.extension.tools if project.extension else ()),
+        *(BUILT_IN_TOOLS[name] for name in project.settings.notice_tools),
+    ]
     views: dict[str, dict[str, object]] = {
         "commands": {"commands": list(_commands(typer.main.get_command(build_app()), []))},
         "mcp-tools": {"tools": [_tool(tool) for tool in tools]},

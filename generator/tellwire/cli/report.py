@@ -3,8 +3,12 @@
 import os
 import sys
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from tellwire.tables.problems import InputError, Problem
+from tellwire.tables.problems import InputError, Problem, printable
+
+if TYPE_CHECKING:
+    from tellwire.project.model import Project
 
 
 def report_error(error: Exception) -> None:
@@ -25,6 +29,22 @@ def report(problems: Iterable[Problem], level: str = "error") -> None:
         else:
             line = f"{problem.place}: {level}: {problem.text}"
         print(line, file=sys.stderr)
+
+
+def report_shortfalls(project: "Project") -> None:
+    """One line for each, with all the hosts that it holds for."""
+    from tellwire.project import shortfalls
+
+    hosts: dict[shortfalls.Shortfall, list[str]] = {}
+    for table in project.pinned:
+        for shortfall in shortfalls.of(project.bundle(table.host)):
+            hosts.setdefault(shortfall, []).append(table.host)
+    for shortfall in sorted(hosts, key=lambda each: each.level != "warning"):
+        line = f"on {', '.join(hosts[shortfall])}: {printable(shortfall.text)}"
+        if os.environ.get("GITHUB_ACTIONS") == "true" and shortfall.level == "warning":
+            print(f"::warning::{_escape(line)}", file=sys.stderr)
+        else:
+            print(f"{shortfall.level}: {line}", file=sys.stderr)
 
 
 def _annotation(problem: Problem, level: str) -> str:

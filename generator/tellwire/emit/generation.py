@@ -50,6 +50,8 @@ def plan_generation(project: Project, out: Path | None = None) -> Generation:
 
 
 def describe(change: Change) -> Problem:
+    if change.old == change.new:
+        return Problem(str(change.path), "changed: it is no longer executable")
     if change.kind == "changed":
         pairs = zip(_lines(change.old), _lines(change.new), strict=False)
         line = next((number for number, (a, b) in enumerate(pairs, 1) if a != b), 1)

@@ -1,6 +1,6 @@
 """The files that a host itself reads: manifests, hook config and MCP config."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from tellwire.core.rules.placeholders import fill
@@ -41,7 +41,26 @@ def _filled(bundle: Bundle, templates: Mapping[str, Json], **more: str) -> dict[
         "hooks": _hook_config(bundle),
         **more,
     }
+    if not bundle.tool_names:
+        templates = _without_server(templates)
     return {path: dump_json(fill(data, values)) for path, data in templates.items()}
+
+
+def _without_server(templates: Mapping[str, Json]) -> dict[str, Json]:
+    """Less the server's entries, the files that held nothing else, and the paths to those."""
+    kept = {path: _pruned(data, ()) for path, data in templates.items()}
+    gone = [p for p, data in kept.items() if data != templates[p] and data.keys() <= {"$schema"}]
+    return {path: _pruned(data, gone) for path, data in kept.items() if path not in gone}
+
+
+def _pruned(data: Json, gone: Collection[str]) -> Json:
+    kept = {}
+    for key, value in data.items():
+        if isinstance(value, Mapping) and value and not (value := _pruned(value, gone)):
+            continue
+        if "{server" not in key and str(value).removeprefix("./") not in gone:
+            kept[key] = value
+    return kept
 
 
 def hook_command(bundle: Bundle, event: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from tellwire.emit import adapter, manifest, native, pages, server, shim
+from tellwire.emit import adapter, manifest, native, pages, parts, server, shim
 from tellwire.emit.formatting import format_python
 from tellwire.project.bundle import Bundle
 from tellwire.project.model import Project
@@ -37,9 +37,12 @@ def _bundles(bundles: Sequence[Bundle]) -> dict[str, bytes]:
     return _encoded(format_python(files)) | {
         f"{bundle.host}/{path}": data
         for bundle in bundles
-        if bundle.extension
-        for path, data in bundle.extension.files.items()
+        for path, data in _authors_files(bundle).items()
     }
+
+
+def _authors_files(bundle: Bundle) -> dict[str, bytes]:
+    return parts.files(bundle) | (bundle.extension.files if bundle.extension else {})
 
 
 def _encoded(files: Mapping[str, str]) -> dict[str, bytes]:

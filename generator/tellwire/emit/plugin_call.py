@@ -1,6 +1,6 @@
 """The `Plugin(...)` expression with which generated Python states its settings."""
 
-from tellwire.core.model.plugin import DEFAULT_SERVER
+from tellwire.core.model.plugin import DEFAULT_SERVER, NOTICE_TOOLS
 from tellwire.project.bundle import Bundle
 
 
@@ -10,6 +10,8 @@ def plugin_call(bundle: Bundle, *, with_extension: bool, posts: bool) -> str:
     code = {"name": ascii(settings.name)}
     if settings.server != DEFAULT_SERVER:
         code["server"] = ascii(settings.server)
+    if settings.notice_tools != NOTICE_TOOLS:
+        code["notice_tools"] = ascii(settings.notice_tools)
     if not settings.durable:
         code["state"] = ascii(settings.state)
     if settings.retention:

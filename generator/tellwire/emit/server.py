@@ -16,7 +16,7 @@ _NO_IDENTITY = Mcp("none", {}, cwd_is_workspace=False, result_text="kept", pictu
 
 
 def files(bundle: Bundle) -> dict[str, str]:
-    return {"server.py": source(bundle)}
+    return {"server.py": source(bundle)} if bundle.tool_names else {}
 
 
 def source(bundle: Bundle) -> str:

@@ -2,6 +2,7 @@
 
 import json
 
+from tellwire.emit import parts
 from tellwire.emit.launcher import guards
 from tellwire.emit.native import pattern_for, timeout_seconds
 from tellwire.emit.templating import render
@@ -16,7 +17,7 @@ def files(bundle: Bundle) -> dict[str, str]:
     wiring = {
         "plugin": settings.name,
         "version": settings.version,
-        "server": settings.server if table.mcp else None,
+        "server": settings.server if bundle.has_server else None,
         "timeouts": {event.name: timeout_seconds(bundle, event) for event in bundle.events},
         "servesNotices": bundle.serves_notices,
         "handled": {
@@ -33,6 +34,7 @@ def files(bundle: Bundle) -> dict[str, str]:
         },
         "wakeEvents": bundle.wake.events if bundle.wake else [],
         "shellVariable": table.hooks.shell_variable,
+        **parts.for_shim(bundle),
     }
     common = {
         "index.js": _verbatim(f"{table.hooks.shim}.js"),

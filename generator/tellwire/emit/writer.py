@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tellwire.emit import manifest
+from tellwire.project.executable import Executable, lacks_mode, read_with_mode
 from tellwire.tables.document import read_document
 from tellwire.tables.problems import InputError, Problem
 
@@ -33,7 +34,7 @@ class Change:
 
     @property
     def only_line_ends(self) -> bool:
-        if self.old is None or self.new is None:
+        if self.old is None or self.new is None or lacks_mode(self.old, self.new):
             return False
         return self.old.replace(b"\r\n", b"\n") == self.new.replace(b"\r\n", b"\n")
 
@@ -58,8 +59,8 @@ def plan(files: Mapping[str, bytes], out: Path) -> list[Change]:
         if obstacle := next(_obstacles(out, name), None):
             problems.append(obstacle)
             continue
-        old = path.read_bytes() if path.exists() else None
-        if old != new:
+        old = read_with_mode(path) if path.exists() else None
+        if old != new or lacks_mode(old, new):
             changes.append(Change(path, old, new, owned=old is None or name in owned))
     if problems:
         raise InputError(problems)
@@ -184,6 +185,10 @@ def _stage(change: Change, new: Path, old: Path) -> None:
         shutil.copy2(change.path, old)
         if change.new is not None:
             shutil.copymode(old, new)
+    if isinstance(change.new, Executable):
+        mode = new.stat().st_mode
+        # Whoever may read it may run it.
+        new.chmod(mode | (mode & 0o444) >> 2)
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:

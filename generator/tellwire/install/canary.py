@@ -44,7 +44,7 @@ def try_bundle(bundle: Bundle, folder: Path, reinstall: str) -> list[Check]:
     with tempfile.TemporaryDirectory(prefix="tellwire-doctor-") as scratch:
         trial = _Trial(bundle, folder, Path(scratch), reinstall)
         checks = [trial.canary()] if "next-event" in bundle.ceilings else []
-        return [*checks, *trial.server()] if bundle.table.mcp else checks
+        return [*checks, *trial.server()] if bundle.has_server else checks
 
 
 class _Trial:
@@ -92,13 +92,14 @@ class _Trial:
         command = ["sh", str(self._folder / "launch.sh"), "serve"]
         remedy = f"mend that cause, then {self._reinstall}"
         self._log.unlink(missing_ok=True)
+        built_in = self._bundle.settings.notice_tools
         try:
             with programs.talking_to(command, env=self._env, cwd=self._scratch) as client:
                 client.initialize()
                 listed = client.request("tools/list")
                 client.request(CHECK)
                 loaded = not self._log.exists()
-                tools = [self._tools(client, listed, remedy)] if loaded else []
+                tools = [self._tools(client, listed, remedy)] if loaded and built_in else []
         except programs.ProgramFailed as failure:
             return [problem("server", str(failure), remedy)]
         if not loaded:
@@ -109,6 +110,11 @@ class _Trial:
     def _tools(self, client: Client, listed: dict[str, Any], remedy: str) -> Check:
         """Call each built-in tool as one agent would. The author's could do anything."""
         offered = {tool["name"] for tool in listed["tools"]}
+        offered &= {*self._bundle.settings.notice_tools}
+        if "post" not in offered:
+            offered -= {"suppress", "unsuppress", "ack"}  # They need a notice.
+        if "suppress" not in offered:
+            offered.discard("unsuppress")
         had_canary = "next-event" in self._bundle.ceilings and self._event()
         if not (had_canary or join_mechanism(self._bundle)):
             offered.discard("name")  # Only an agent that a hook has seen can take one.

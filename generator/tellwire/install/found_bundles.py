@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tellwire.core.mcp.definitions import ToolDefinition
 from tellwire.core.model.plugin import DEFAULT_SERVER
 from tellwire.core.store.paths import state_folder
 from tellwire.emit.launcher import BOOT_FILE
@@ -14,6 +15,8 @@ from tellwire.install.target import Target
 from tellwire.project.bundle import Bundle, Extension, resolve
 from tellwire.project.settings import Settings
 from tellwire.tables.model import Table
+
+_SETTINGS = ("name", "server", "state", "notice_tools")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,8 @@ def read_bundle(table: Table, folder: Path) -> FoundBundle | None:
     stated: dict[str, Any] = {}
     try:
         for script in ("server.py", "adapter.py"):
-            stated |= _constants(ast.parse((folder / script).read_bytes()))
+            if script == "adapter.py" or (folder / script).exists():
+                stated |= _constants(ast.parse((folder / script).read_bytes()))
     except (OSError, SyntaxError, ValueError):
         return None
     if stated.get("HOST") != table.host or "name" not in stated:
@@ -57,20 +61,28 @@ def read_bundle(table: Table, folder: Path) -> FoundBundle | None:
         name=stated["name"],
         server=stated.get("server", DEFAULT_SERVER),
         state=stated.get("state", Settings.state),
+        notice_tools=stated.get("notice_tools", Settings.notice_tools),
     )
-    extension = Extension("", frozenset(stated.get("handled", ())))
+    tools = tuple(
+        ToolDefinition(name=name, input_schema={}, annotations={})
+        for name in stated.get("TOOLS", ())
+    )
+    extension = Extension("", frozenset(stated.get("handled", ())), tools=tools)
     return FoundBundle(folder, resolve(table, settings, extension))
 
 
 def _constants(module: ast.Module) -> dict[str, Any]:
-    """`HOST = "name"`, the settings in `PLUGIN = Plugin(...)`, and the adapter's `handled=`."""
+    """`HOST`, the settings in `PLUGIN`, the names in `TOOLS`, and the adapter's `handled=`."""
     found = {}
     for statement in module.body:
         match statement:
             case ast.Assign([ast.Name("HOST")], ast.Constant(host)):
                 found["HOST"] = host
+            case ast.Assign([ast.Name("TOOLS")], ast.List(tools)):
+                stated = [k for tool in tools if isinstance(tool, ast.Call) for k in tool.keywords]
+                found["TOOLS"] = [ast.literal_eval(k.value) for k in stated if k.arg == "name"]
             case ast.Assign([ast.Name(variable)], ast.Call(keywords=keywords)):
-                wanted = ("name", "server", "state") if variable == "PLUGIN" else ("handled",)
+                wanted = _SETTINGS if variable == "PLUGIN" else ("handled",)
                 found |= {
                     str(k.arg): ast.literal_eval(k.value) for k in keywords if k.arg in wanted
                 }

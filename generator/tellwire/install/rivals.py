@@ -15,11 +15,15 @@ def shares_server_names(table: Table) -> bool:
 
 
 def rivals(bundle: Bundle, installed: Iterable[FoundBundle]) -> Iterator[Check]:
-    if not shares_server_names(bundle.table):
+    if not (bundle.has_server and shares_server_names(bundle.table)):
         return
     plugin, server = bundle.settings.name, bundle.settings.server
     for other in installed:
-        if other.plugin != plugin and other.bundle.settings.server == server:
+        if (
+            other.plugin != plugin
+            and other.bundle.has_server
+            and other.bundle.settings.server == server
+        ):
             yield problem(
                 "rivals",
                 f"{plugin} and {other.plugin} (in {other.folder}) both name their MCP server "

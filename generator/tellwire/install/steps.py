@@ -15,6 +15,7 @@ from tellwire.emit import writer
 from tellwire.install import programs
 from tellwire.install.presence import look
 from tellwire.install.target import Target
+from tellwire.project.executable import lacks_mode, read_with_mode
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,11 @@ def record_runtime(plugin: str) -> Step:
 
 def replace_files(place: Path, old: Mapping[Path, bytes], new: Mapping[Path, bytes]) -> Step:
     """`old` holds the files of ours that are at `place` now."""
-    paths = [path for path in sorted({*old, *new}) if old.get(path) != new.get(path)]
+    paths = [
+        path
+        for path in sorted({*old, *new})
+        if old.get(path) != new.get(path) or lacks_mode(old.get(path), new.get(path))
+    ]
 
     def take(undo: ExitStack) -> None:
         # The writer removes the folders that it empties, up to this one.
@@ -108,4 +113,4 @@ def _try_each(target: Target, commands: list[list[str]]) -> list[TellwireError]:
 
 
 def _content(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
+    return read_with_mode(path) if path.exists() else None

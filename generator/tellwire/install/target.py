@@ -16,6 +16,7 @@ from tellwire.core.store.paths import state_folder
 from tellwire.emit import manifest
 from tellwire.emit.output import render_bundle
 from tellwire.project.bundle import Bundle
+from tellwire.project.executable import read_with_mode
 from tellwire.project.settings import Settings
 from tellwire.tables.model import Json, Table
 from tellwire.tables.placeholders import names
@@ -90,7 +91,7 @@ class Target:
     def our_files(self, folder: Path) -> dict[str, bytes]:
         receipt = self.receipt(folder)
         paths = {name: folder / name for name in (*receipt["files"], RECEIPT)} if receipt else {}
-        return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+        return {name: read_with_mode(path) for name, path in paths.items() if path.is_file()}
 
 
 def files_to_install(bundle: Bundle) -> dict[str, bytes]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tellwire.core.model.errors import TellwireError
-from tellwire.emit import manifest, native, writer
+from tellwire.emit import manifest, native, parts, writer
 from tellwire.package import bundle as packaged
 from tellwire.package.instructions import Repository, readme
+from tellwire.project.executable import Executable
 from tellwire.project.model import Project
 from tellwire.tables.document import read_document
 
@@ -60,17 +61,18 @@ def _refuse_pydantic(project: Project) -> None:
 def _content(
     project: Project, folders: Mapping[str, str], shared: Mapping[str, bytes]
 ) -> dict[str, bytes]:
-    parts = [packaged.authors_licences(project.settings)]
-    parts.append({".gitattributes": packaged.GIT_ATTRIBUTES})
+    pieces = [packaged.authors_licences(project.settings)]
+    pieces.append({".gitattributes": packaged.GIT_ATTRIBUTES})
     for host, folder in folders.items():
         bundle = project.bundle(host)
         files = packaged.packaged_files(bundle, shared)
         root = {path: text.encode() for path, text in native.root_files(bundle, folder).items()}
         if folder == ".":
-            parts.append(root | files)
+            pieces.append(root | files)
         else:
-            parts += [root, {f"{folder}/{path}": data for path, data in files.items()}]
-    return packaged.joined(*parts)
+            root |= parts.files(bundle) if bundle.table.package.parts_at_root else {}
+            pieces += [root, {f"{folder}/{path}": data for path, data in files.items()}]
+    return packaged.joined(*pieces)
 
 
 def _version(declared: str, files: Mapping[str, bytes]) -> str:
@@ -78,4 +80,5 @@ def _version(declared: str, files: Mapping[str, bytes]) -> str:
     digest = hashlib.sha256()
     for path in sorted(files):
         digest.update(path.encode() + b"\0" + hashlib.sha256(files[path]).digest())
+        digest.update(b"x" * isinstance(files[path], Executable))
     return f"{declared}{'.' if '+' in declared else '+'}{digest.hexdigest()[:12]}"

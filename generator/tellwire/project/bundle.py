@@ -9,6 +9,9 @@ from tellwire.project.settings import Settings
 from tellwire.tables.model import CONTEXT_CHANNELS, EventSpec, Json, PartKind, Table, WakeSpec
 from tellwire.tables.placeholders import names
 
+# In a command, what the user typed after its name.
+ARGUMENTS = "$ARGUMENTS"
+
 
 @dataclass(frozen=True)
 class Extension:
@@ -46,6 +49,11 @@ class Part:
     """A skill's other files, by path within its folder."""
     source: str = ""
     """The Markdown file, for messages."""
+    body_line: int = 1
+
+    @property
+    def description(self) -> str:
+        return str(self.front_matter["description"])
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,14 @@ class Bundle:
     @property
     def host(self) -> str:
         return self.table.host
+
+    @property
+    def tool_names(self) -> list[str]:
+        return _tool_names(self.settings, self.extension)
+
+    @property
+    def has_server(self) -> bool:
+        return bool(self.table.mcp and self.tool_names)
 
     @property
     def handled(self) -> frozenset[str]:
@@ -111,23 +127,28 @@ def resolve(
         name: settings.lowered(channel.ceiling)
         for name, channel in table.channels.items()
         if channel.ceiling and (settings.durable or name == "mcp-inbox")
+        if _tool_names(settings, extension) or not name.startswith("mcp-")
     }
     wake = table.hooks.wake if table.hooks and "directed-push" in ceilings else None
     bundle = Bundle(table, settings, ceilings, (), wake, extension, silent_hosts, parts)
     events = tuple(
-        event.keeping(_outputs_for(ceilings))
+        event.keeping(_outputs_for(ceilings, settings.notice_tools))
         for event in table.events.values()
         if bundle.handled_at(event) or (bundle.serves_notices and event.kind != "before-compact")
     )
     return replace(bundle, events=events)
 
 
-def _outputs_for(ceilings: Mapping[str, str]) -> set[str]:
+def _tool_names(settings: Settings, extension: Extension | None) -> list[str]:
+    return [*settings.notice_tools, *(tool.name for tool in (extension.tools if extension else ()))]
+
+
+def _outputs_for(ceilings: Mapping[str, str], tools: Collection[str]) -> set[str]:
     is_used = {
         "context": any(name in ceilings for name in CONTEXT_CHANNELS),
         # A continued turn is told to call `drain`, so it needs the inbox too.
-        "continue": "next-event" in ceilings and "mcp-inbox" in ceilings,
+        "continue": "next-event" in ceilings and "mcp-inbox" in ceilings and "drain" in tools,
         "toast": "host-toast" in ceilings,
-        "allow": "mcp-inbox" in ceilings,
+        "allow": "mcp-inbox" in ceilings and bool(tools),
     }
     return {name for name, holds in is_used.items() if holds}

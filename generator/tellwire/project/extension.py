@@ -32,7 +32,7 @@ def read_extension(
         # What it prints must not end up in a command's JSON.
         with redirect_stdout(sys.stderr):
             module = load(file)
-        tools = tuple(_usable_tools(file, problems))
+        tools = tuple(_usable_tools(file, settings, problems))
         extension = Extension(
             source, frozenset(module.handlers), module.authorize is not None, tools
         )
@@ -79,8 +79,10 @@ def _decisions(handlers: list[Handler]) -> Iterator[str]:
             waiting += [f for f in called if inspect.isfunction(f) and is_authors(f.__globals__)]
 
 
-def _usable_tools(file: Path, problems: list[Problem]) -> Iterator[ToolDefinition]:
-    for found in compile_tools(str(file)):
+def _usable_tools(
+    file: Path, settings: Settings, problems: list[Problem]
+) -> Iterator[ToolDefinition]:
+    for found in compile_tools(str(file), settings.notice_tools):
         if isinstance(found, ToolDefinition):
             yield found
         else:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tellwire.project.extension import read_extension
 from tellwire.project.model import Project, no_table
+from tellwire.project.parts import read_parts
 from tellwire.project.settings import Settings, problem_at, read_nearest
 from tellwire.project.table_files import PINS, overlaid
 from tellwire.project.tool_names import overlong
@@ -44,6 +45,7 @@ def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
     }
     advice: list[Problem] = []
     extension = read_extension(settings, problems, advice)
+    parts = read_parts(settings, problems, advice)
     if problems or pinned is None:
         raise InputError(problems)
 
@@ -60,7 +62,7 @@ def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
     by_version = {(table.host, table.version): table for _, table in tables}
     project = Project(root, settings, by_version, pinned, observations, extension, tuple(warnings))
     advice += [p for table in project.pinned for p in overlong(project.bundle(table.host))]
-    return replace(project, advice=tuple(advice))
+    return replace(project, advice=tuple(advice), parts=parts)
 
 
 def _read_pins(

@@ -9,13 +9,13 @@ _TEST = re.compile(r"tests?|conftest\.py|test_.*\.py|.*_test\.py")
 _LITTER = re.compile(r"\..*|__pycache__|node_modules|.*(\.py[co]|\.egg-info|~)")
 
 
-def package_files(folder: Path) -> list[Path]:
+def package_files(folder: Path, *, with_tests: bool = False) -> list[Path]:
     """Its modules and data, without tests, hidden files, environments and what git ignores."""
     files = []
     for top, folders, names in os.walk(folder):
         here = Path(top)
-        folders[:] = [name for name in folders if _belongs(here / name)]
-        files += [here / name for name in names if _belongs(here / name)]
+        folders[:] = [name for name in folders if _belongs(here / name, with_tests)]
+        files += [here / name for name in names if _belongs(here / name, with_tests)]
     files = sorted(file for file in files if file.is_file())
     ignored = _ignored_by_git(folder, files)
     # Where git ignores the whole package, it says nothing about any one file.
@@ -26,8 +26,10 @@ def is_test(path: Path) -> bool:
     return _TEST.fullmatch(path.name) is not None
 
 
-def _belongs(path: Path) -> bool:
-    return not (is_test(path) or _LITTER.fullmatch(path.name) or (path / "pyvenv.cfg").exists())
+def _belongs(path: Path, with_tests: bool) -> bool:
+    if is_test(path) and not with_tests:
+        return False
+    return not (_LITTER.fullmatch(path.name) or (path / "pyvenv.cfg").exists())
 
 
 def _ignored_by_git(folder: Path, files: list[Path]) -> set[Path]:

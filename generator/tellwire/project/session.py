@@ -58,6 +58,7 @@ def _plugin(name: str, project: Path | None) -> Plugin:
         _SilentHosts(),
         settings.max_sensitivity,
         settings.server,
+        settings.notice_tools,
     )
 
 

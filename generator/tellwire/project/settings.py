@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tellwire.core.model.kinds import SENSITIVITIES
-from tellwire.core.model.plugin import DEFAULT_SERVER, Retention
+from tellwire.core.model.plugin import DEFAULT_SERVER, NOTICE_TOOLS, Retention
 from tellwire.core.model.units import MIB, parse_duration
 from tellwire.project import trust
 from tellwire.tables.problems import InputError, Problem, choose_from, not_utf8, quoted
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tellwire.core.model.kinds import Lifetime, Sensitivity
 
 LIFETIMES = ("none", "process", "workspace-durable")
+_PART_FOLDERS = ("skills", "commands", "agents")
 SETTINGS_FILE = "pyproject.toml"
 
 
@@ -40,6 +41,8 @@ class Settings:
     license: str | None = None
     server: str = DEFAULT_SERVER
     dependencies: tuple[str, ...] = ()
+    notice_tools: tuple[str, ...] = NOTICE_TOOLS
+    parts: tuple[str, ...] = _PART_FOLDERS
 
     @property
     def durable(self) -> bool:
@@ -63,6 +66,18 @@ def _one_of(known: tuple[str, ...]) -> Callable[[object], object]:
         if value not in known:
             raise ValueError(f"{quoted(value)} is not known; {choose_from(value, known)}")
         return value
+
+    return parse
+
+
+def _some_of(known: tuple[str, ...]) -> Callable[[object], object]:
+    def parse(value: object) -> object:
+        if not isinstance(value, list):
+            raise ValueError(
+                f'{quoted(value)} will not do; write a list like ["{known[0]}"], or []'
+            )
+        chosen = [*map(_one_of(known), value)]
+        return tuple(name for name in known if name in chosen)
 
     return parse
 
@@ -126,6 +141,19 @@ KEYS = {
         _PROSE,
         "",
         "The module or package with your tools, handlers and authorizer: a path or a dotted name.",
+    ),
+    "notice-tools": Key(
+        "notice_tools",
+        _some_of(NOTICE_TOOLS),
+        "all of them",
+        "The built-in MCP tools to offer. With `[]` and no tools of your own, the plugin has no "
+        "MCP server.",
+    ),
+    "parts": Key(
+        "parts",
+        _some_of(_PART_FOLDERS),
+        "all three",
+        "Which of the folders `skills`, `commands` and `agents` belong to the plugin.",
     ),
     "dependencies": Key(
         "dependencies",

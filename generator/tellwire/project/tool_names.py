@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from tellwire.core.mcp.definitions import BUILT_IN_TOOLS
 from tellwire.project.bundle import Bundle
 from tellwire.project.settings import problem_at
 from tellwire.tables.problems import Problem
@@ -13,9 +12,8 @@ LONGEST_TOOL_NAME = 64
 
 def overlong(bundle: Bundle) -> Iterator[Problem]:
     """At most one problem, for the longest name."""
-    own = [tool.name for tool in bundle.extension.tools] if bundle.extension else []
-    name = (bundle.own_tool_prefix or "") + max([*BUILT_IN_TOOLS, *own], key=len)
-    if len(name) > LONGEST_TOOL_NAME and bundle.table.mcp and bundle.settings.root:
+    name = (bundle.own_tool_prefix or "") + max(bundle.tool_names, key=len, default="")
+    if len(name) > LONGEST_TOOL_NAME and bundle.has_server and bundle.settings.root:
         yield problem_at(
             bundle.settings.root,
             "server",

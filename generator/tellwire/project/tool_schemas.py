@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections import abc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import NoneType, UnionType
@@ -43,9 +43,11 @@ class _NeedsPydantic(Exception):
     """An annotation that core/mcp/arguments.py cannot check."""
 
 
-def compile_tools(path: str) -> Iterator[ToolDefinition | ExtensionError]:
+def compile_tools(
+    path: str, built_in: Iterable[str] = BUILT_IN_TOOLS
+) -> Iterator[ToolDefinition | ExtensionError]:
     """Each marked function as a tool, or the reason why it cannot be one."""
-    taken = set(BUILT_IN_TOOLS)
+    taken = set(built_in)
     for function, options in load(path).tools:
         try:
             tool = _compile(function, options)

@@ -63,6 +63,7 @@ def _inputs(project: Project) -> dict[Path, int]:
     files = [
         *(root / path for path in manual_files(root)),
         *(root / "capabilities").rglob("*.json"),
+        *(file for folder in project.settings.parts for file in (root / folder).rglob("*.md")),
         root / SETTINGS_FILE,
         project.settings.extension,
     ]

@@ -211,6 +211,11 @@ class PartSpec:
     """The front matter that it is given. None means all."""
     invoke: str | None
     """What a user types or a model names, with `{plugin}` and `{name}`."""
+    specials: tuple[str, ...] = ()
+    """Regular expressions for the start of what the host would run or expand."""
+
+    def takes(self, key: str) -> bool:
+        return self.keys is None or key in self.keys
 
 
 @dataclass(frozen=True)
@@ -254,6 +259,7 @@ class Packaging:
     files: Mapping[str, Json]
     add: tuple[tuple[str, ...], ...]
     update: tuple[tuple[str, ...], ...]
+    parts_at_root: bool = False
 
 
 @dataclass(frozen=True)
@@ -350,12 +356,13 @@ def _channel(name: ChannelName, data: Json) -> ChannelSpec:
 
 def _part(data: Json) -> PartSpec:
     keys = tuple(data["keys"]) if "keys" in data else None
-    return PartSpec(data["form"], data["path"], keys, data.get("invoke"))
+    specials = tuple(data.get("specials", ()))
+    return PartSpec(data["form"], data.get("path", ""), keys, data.get("invoke"), specials)
 
 
 def _packaging(data: Json) -> Packaging:
     add, update = (tuple(map(tuple, data.get(key, ()))) for key in ("add", "update"))
-    return Packaging(data.get("files", {}), add, update)
+    return Packaging(data.get("files", {}), add, update, data.get("parts-at-root", False))
 
 
 def _query(data: Json) -> Query:

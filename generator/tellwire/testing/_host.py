@@ -118,6 +118,8 @@ class Host:
 
     @cached_property
     def _client(self) -> Client:
+        if not self._bundle.tool_names:
+            raise TellwireError("the plugin has no tools, and so no MCP server to call")
         mcp = self._bundle.table.mcp
         server = subprocess.Popen(
             ["sh", str(self._launcher), "serve"],

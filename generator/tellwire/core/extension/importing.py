@@ -218,7 +218,7 @@ def _is_package(folder: str) -> bool:
 
 
 def _is_bundle(folder: str) -> bool:
-    return all(_holds(folder, name) for name in ("launch.sh", "adapter.py", "server.py"))
+    return all(_holds(folder, name) for name in ("launch.sh", "adapter.py"))
 
 
 def _holds(folder: str, name: str) -> bool:

@@ -52,7 +52,9 @@ def answer(
             response.send()
             return
     # Before the ledger, which if busy must not leave a woken agent at a permission prompt.
-    if event.allow and sighted.own_tool(host, seen) in _HARMLESS_TOOLS:
+    tool = sighted.own_tool(host, seen)
+    # An author may give the name of a built-in tool that is left out to a tool that does anything.
+    if event.allow and tool in _HARMLESS_TOOLS and tool in host.plugin.notice_tools:
         response.add(event.allow(name, _WHY_ALLOWED))
     try:
         visit.give_notices()

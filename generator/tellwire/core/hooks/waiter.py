@@ -36,7 +36,7 @@ def wait(host: Adapter, caller: Caller) -> int:
     process, by_exit = processes.host(), not (wake.command or wake.socket)
     if process is None or not (by_exit or _detach()):
         return 0
-    text = nudging.nudge_text(host.plugin.server)
+    text = nudging.nudge_text(host.plugin.server, "drain" in host.plugin.notice_tools)
     with Ledger(host.plugin) as ledger:
         vigil = nudging.Vigil(
             ledger, conversation, Channel("directed-push", host.ceilings["directed-push"])

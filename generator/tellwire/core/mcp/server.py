@@ -61,8 +61,8 @@ class NoticeServer:
         self.callers = Callers(host, workspace, identify, hooks_know_callers)
         self.shared_ledger = Ledger(plugin)
         self.info = {"name": plugin.server, "version": VERSION}
-        self.instructions = instructions.POSTING[plugin.state]
-        self.tools = {tool.name: tool for tool in POSTING_TOOLS}
+        self.instructions = instructions.on_posting(plugin)
+        self.tools = self._offered(POSTING_TOOLS)
         self.routes: dict[str, Route] = {
             "ping": _always({}),
             "server/discover": self._discover,
@@ -92,8 +92,8 @@ class NoticeServer:
         self._inbox = Inbox(
             ceiling, pictures=pictures, hooks_follow=hooks_follow, may_drop_text=may_drop_text
         )
-        self.tools |= {tool.name: tool for tool in READING_TOOLS}
-        self.instructions = f"{instructions.READING}\n{self.instructions}"
+        self.tools |= self._offered(READING_TOOLS)
+        self.instructions = f"{instructions.on_reading(self.plugin)}\n{self.instructions}".strip()
 
     def add_inbox_resource(self) -> None:
         self.routes["resources/list"] = _always({"resources": [RESOURCE]})
@@ -160,6 +160,9 @@ class NoticeServer:
 
     def log(self, doing: str, error: BaseException) -> None:
         faults.log(self.plugin.name, self.callers.host, doing, error)
+
+    def _offered(self, tools: Iterable[ToolDefinition]) -> dict[str, ToolDefinition]:
+        return {tool.name: tool for tool in tools if tool.name in self.plugin.notice_tools}
 
     def _discover(self, params: Json, exchange: Exchange) -> Json:
         return {

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tellwire.core.extension.ambient import running_as
 from tellwire.core.mcp import arguments
-from tellwire.core.mcp.definitions import BUILT_IN_TOOLS, ToolDefinition
+from tellwire.core.mcp.definitions import ToolDefinition
 from tellwire.core.mcp.notice_tools import NoticeTools
 from tellwire.core.mcp.results import LOCAL_CAP, Result
 from tellwire.core.model.errors import LedgerError, TellwireError
@@ -44,7 +44,8 @@ class ToolCall:
         inbox = self._inbox
         if inbox is None or self._caller.key is None or self._exchange.is_cancelled:
             return result
-        is_drain = tool.name == "drain" and not result.failed
+        is_built_in = tool.name in self._ledger.plugin.notice_tools
+        is_drain = is_built_in and tool.name == "drain" and not result.failed
         if is_switched_off() and not self._exchange.over_http:
             return result
         if not is_drain and self._leaves_to_hooks(inbox, result):
@@ -73,7 +74,7 @@ class ToolCall:
 
     def _run(self, tool: ToolDefinition, given: Json) -> object:
         plugin = self._ledger.plugin
-        if tool.name in BUILT_IN_TOOLS:
+        if tool.name in plugin.notice_tools:
             ceiling = self._inbox.ceiling if self._inbox else plugin.shown_ceiling
             method = getattr(NoticeTools(self._ledger, self._caller, ceiling), tool.name)
             return method(**arguments.checked(tool, given))

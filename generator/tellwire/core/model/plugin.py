@@ -13,6 +13,19 @@ if TYPE_CHECKING:
     from tellwire.core.model.kinds import Lifetime, Sensitivity
 
 DEFAULT_SERVER = "notices"
+# The built-in tools. mcp/definitions.py defines them, and is too much for a hook to load.
+NOTICE_TOOLS = (
+    "post",
+    "withdraw",
+    "published",
+    "roster",
+    "drain",
+    "list",
+    "suppress",
+    "name",
+    "unsuppress",
+    "ack",
+)
 
 
 class Retention:
@@ -36,7 +49,8 @@ class Plugin:
 
     With no `retention`, the policy last stated to the ledger holds, so a script that runs outside
     the author's project does not prune by the defaults. `silent_hosts` declare no channel.
-    `server` is the name by which hosts know the MCP server.
+    `server` is the name by which hosts know the MCP server, and `notice_tools` are the built-in
+    tools that it offers.
     """
 
     def __init__(
@@ -48,6 +62,7 @@ class Plugin:
         silent_hosts: Container[object] = (),
         max_sensitivity: Sensitivity = "secret",
         server: str = DEFAULT_SERVER,
+        notice_tools: Container[object] = NOTICE_TOOLS,
     ) -> None:
         self.name = name
         self.state = state
@@ -56,6 +71,7 @@ class Plugin:
         self.silent_hosts = silent_hosts
         self.max_sensitivity = max_sensitivity
         self.server = server
+        self.notice_tools = notice_tools
 
     @property
     def durable(self) -> bool:

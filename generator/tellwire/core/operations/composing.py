@@ -37,7 +37,8 @@ class Block:
         self.pictures: list[tuple[str, str]] = []
         offered = [part for line in inbox.lines if (part := line.only(numbers))]
         self.waiting = sum(len(line.rows) for line in offered)
-        self.text = block.frame(self._fill(offered), self.waiting)
+        can_drain = "drain" in inbox.ledger.plugin.notice_tools
+        self.text = block.frame(self._fill(offered), self.waiting, can_drain)
 
     def _fill(self, offered: list[Line]) -> list[str]:
         cap, inline = self._cap, self._inline_pictures

@@ -118,7 +118,9 @@ def count_one(ledger: Ledger, caller: Caller) -> bool:
     return True
 
 
-def nudge_text(server: str) -> str:
+def nudge_text(server: str, can_drain: bool = True) -> str:
+    if not can_drain:
+        return f"{NUDGE} Unless you can see it already, it comes after your next tool call."
     return f"{NUDGE} Unless you can see it already, call the drain tool of the {server} MCP server."
 
 

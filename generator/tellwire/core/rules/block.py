@@ -36,8 +36,9 @@ class Cap:
 DEFAULT_CAP = Cap(32_000, "utf-8")
 
 
-def frame(lines: list[str], waiting: int) -> str:
-    more = [f"{waiting} more waiting; they follow, or call drain."] if waiting else []
+def frame(lines: list[str], waiting: int, can_drain: bool = True) -> str:
+    sooner = ", or call drain" if can_drain else ""
+    more = [f"{waiting} more waiting; they follow{sooner}."] if waiting else []
     return "\n".join([HEADER, *lines, *more, _END])
 
 

@@ -17,6 +17,7 @@ RULES = (
     events.outputs,
     events.conditions,
     bundle_files.paths,
+    bundle_files.parts,
     install.steps,
     placeholders.known,
 )

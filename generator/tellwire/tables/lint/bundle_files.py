@@ -14,6 +14,23 @@ def paths(table: Json) -> Iterator[Finding]:
         yield from _file_names(section, table.get(section, {}).get("files", {}))
 
 
+def parts(table: Json) -> Iterator[Finding]:
+    for kind, part in table["bundle"].get("parts", {}).items():
+        steps, form = ("bundle", "parts", kind), part["form"]
+        if form in ("toml", "skill") and kind != "commands":
+            yield (*steps, "form"), f"only commands have the form {form}; use markdown or shim"
+        shim = table.get("hooks", {}).get("shim")
+        if form == "shim" and not (shim == "plugin-hooks" or (shim and kind == "skills")):
+            yield (*steps, "form"), f"this table has no shim that hands over {kind}; use markdown"
+        if "path" not in part and (form != "shim" or kind == "skills"):
+            yield steps, "its files need a place; add a path"
+        elif kind == "skills" and "{name}/" not in part["path"]:
+            yield (
+                (*steps, "path"),
+                "each skill needs a folder; write it like skills/{name}/SKILL.md",
+            )
+
+
 def _file_names(section: str, files: Json) -> Iterator[Finding]:
     # macOS folds case, so two names that differ only in case are one file there.
     seen: set[PurePosixPath] = set()
