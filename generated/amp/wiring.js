@@ -12,6 +12,9 @@
  *   tools that must not go unchecked, and the denial for when the launcher gives no answer.
  * @property {string[]} wakeEvents The events after which a waiter starts.
  * @property {string | null} shellVariable Names the conversation in an agent's shell.
+ * @property {Record<string, string>} skills Each skill's folder in the bundle.
+ * @property {Record<string, { description: string, text: string }>} commands
+ * @property {Record<string, { description: string, text: string }>} agents
  */
 
 /** @type {Wiring} */
@@ -37,5 +40,8 @@ export const wiring = {
   "wakeEvents": [
     "agent.end"
   ],
-  "shellVariable": null
+  "shellVariable": null,
+  "skills": {},
+  "commands": {},
+  "agents": {}
 };

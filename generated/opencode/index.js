@@ -105,6 +105,7 @@ async function server({ client, directory }) {
 
   return {
     async config(config) {
+      addParts(config);
       if (!wiring.server) return;
       const command = ["sh", launcher, "serve"];
       config.mcp = { [wiring.server]: { type: "local", command }, ...config.mcp };
@@ -175,6 +176,23 @@ async function server({ client, directory }) {
       }
     },
   };
+}
+
+/**
+ * The plugin's skills, commands and agents. The user's own of the same name win.
+ * @param {import("@opencode-ai/plugin").Config & { skills?: { paths?: string[] } }} config
+ */
+function addParts(config) {
+  for (const folder of Object.values(wiring.skills)) {
+    const paths = [...(config.skills?.paths ?? []), `${import.meta.dirname}/${folder}`];
+    config.skills = { ...config.skills, paths };
+  }
+  for (const [name, { description, text }] of Object.entries(wiring.commands)) {
+    config.command = { [name]: { description, template: text }, ...config.command };
+  }
+  for (const [name, { description, text }] of Object.entries(wiring.agents)) {
+    config.agent = { [name]: { description, prompt: text, mode: "subagent" }, ...config.agent };
+  }
 }
 
 export default { id: wiring.plugin, server };

@@ -12,6 +12,9 @@
  *   tools that must not go unchecked, and the denial for when the launcher gives no answer.
  * @property {string[]} wakeEvents The events after which a waiter starts.
  * @property {string | null} shellVariable Names the conversation in an agent's shell.
+ * @property {Record<string, string>} skills Each skill's folder in the bundle.
+ * @property {Record<string, { description: string, text: string }>} commands
+ * @property {Record<string, { description: string, text: string }>} agents
  */
 
 /** @type {Wiring} */
@@ -35,5 +38,8 @@ export const wiring = {
   "wakeEvents": [
     "session.idle"
   ],
-  "shellVariable": "TELLWIRE_CONVERSATION"
+  "shellVariable": "TELLWIRE_CONVERSATION",
+  "skills": {},
+  "commands": {},
+  "agents": {}
 };
