@@ -72,7 +72,7 @@ def read_bundle(table: Table, folder: Path) -> FoundBundle | None:
 
 
 def _constants(module: ast.Module) -> dict[str, Any]:
-    """`HOST`, the settings in `PLUGIN`, the names in `TOOLS`, and the adapter's `handled=`."""
+    """`HOST`, the settings in `PLUGIN`, the names in `TOOLS`, and the adapter's host and kinds."""
     found = {}
     for statement in module.body:
         match statement:
@@ -81,10 +81,14 @@ def _constants(module: ast.Module) -> dict[str, Any]:
             case ast.Assign([ast.Name("TOOLS")], ast.List(tools)):
                 stated = [k for tool in tools if isinstance(tool, ast.Call) for k in tool.keywords]
                 found["TOOLS"] = [ast.literal_eval(k.value) for k in stated if k.arg == "name"]
-            case ast.Assign([ast.Name(variable)], ast.Call(keywords=keywords)):
-                wanted = _SETTINGS if variable == "PLUGIN" else ("handled",)
+            case ast.Assign(_, ast.Call(ast.Name("Adapter"), keywords=keywords)):
+                wanted = {"name": "HOST", "handled": "handled"}
                 found |= {
-                    str(k.arg): ast.literal_eval(k.value) for k in keywords if k.arg in wanted
+                    wanted[k.arg]: ast.literal_eval(k.value) for k in keywords if k.arg in wanted
+                }
+            case ast.Assign([ast.Name("PLUGIN")], ast.Call(keywords=keywords)):
+                found |= {
+                    str(k.arg): ast.literal_eval(k.value) for k in keywords if k.arg in _SETTINGS
                 }
     return found
 
