@@ -29,8 +29,8 @@ def for_shim(bundle: Bundle) -> dict[str, dict[str, Any]]:
     """By kind and name: a skill's folder, or the description and text of any other part."""
     found: dict[str, dict[str, Any]] = {"skills": {}, "commands": {}, "agents": {}}
     for part, spec in _taken(bundle):
-        if spec.form == "shim" and part.kind == "skills":
-            found[part.kind][part.name] = str(_path(part, spec).parent)
+        if part.kind == "skills" or spec.form == "skill":
+            found["skills"][part.name] = str(_path(part, spec).parent)
         elif spec.form == "shim":
             text = _as_text(part.body, spec)
             found[part.kind][part.name] = {"description": part.description, "text": text}

@@ -179,7 +179,10 @@ class _Examination:
             bundle = self._project.bundle(self._table.host)
             files = render_bundle(bundle)
         else:
-            bundle = resolve(self._table, Settings(name=target.plugin))
+            # A bundle with neither a server nor hooks does not state its settings.
+            bare = Settings(name=target.plugin, state="none", notice_tools=())
+            is_bare = (folder / "launch.sh").exists() and not (folder / "server.py").exists()
+            bundle = resolve(self._table, bare if is_bare else Settings(name=target.plugin))
             files = target.our_files(target.kept)
         # The trials run what is installed, which may be older than the project.
         installed = read_bundle(self._table, folder)
