@@ -14,6 +14,9 @@ export default async function (host) {
   const workspace = host.system.workspaceRoot;
   const cwd = workspace ? host.helpers.filePathFromURI(workspace) : undefined;
   if (Object.keys(wiring.timeouts).length) listen(host, cwd);
+  for (const path of Object.values(wiring.skills)) {
+    await host.registerSkill({ path }).catch((fault) => host.logger.log(`${fault}`));
+  }
   if (wiring.server) await registerTools(host, cwd).catch((fault) => host.logger.log(`${fault}`));
 }
 
