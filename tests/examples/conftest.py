@@ -1,0 +1,1 @@
+from support.packages import python39  # noqa: F401

@@ -1,0 +1,100 @@
+"""The examples, packaged and installed on real hosts; and that a decision grants nothing."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support.real_hosts import built_in_project
+from support.stranger import Stranger
+
+from tellwire.emit.output import render_bundle
+from tellwire.emit.writer import write
+from tellwire.probe.fake_model.script import Edit, Shell, Spawn
+from tellwire.probe.sandbox.box import Sandbox
+from tellwire.probe.trial.host import RealHost
+from tellwire.project.load import load_project
+
+pytestmark = pytest.mark.real_host
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+STYLES = [
+    (table.host, style)
+    for table in built_in_project().pinned
+    if table.probe
+    for style in table.probe["styles"]
+]
+REASON = "Move the folder to .trash/ instead."
+
+
+@pytest.mark.parametrize(("name", "style"), STYLES)
+def test_the_packaged_examples_deny_a_command_and_lint_an_edit(name, style, python39):
+    with Sandbox() as box:
+        stranger = Stranger(box, name, python39, plugin="guard", style=style)
+        for example in ("guard", "lint-on-edit"):
+            stranger.publish(EXAMPLES / example, "--host", name)
+        folder = box.workspace / "sub folder"
+        (folder / "kept").mkdir(parents=True)
+
+        def try_a_removal(agent):
+            return [Shell(f"touch {agent}-denied; rm -rf kept"), Shell(f"touch {agent}-went-on")]
+
+        # A subagent may start with its parent's history, so it goes before the parent is denied.
+        edits = [Edit("not valid.json", "{\n"), Edit("is valid.json", "{}\n")]
+        script = {"root": [Spawn("child"), *try_a_removal("root"), *edits]}
+        heard = stranger.host.run({**script, "child": try_a_removal("child")}, folder)
+
+        left = {path.name for path in folder.iterdir() if not path.name.startswith(".")}
+        assert left == {"kept", "root-went-on", "child-went-on", "not valid.json", "is valid.json"}
+        assert heard.count(REASON, "root") and heard.count(REASON, "child")
+        assert heard.count(f"lint-on-edit: {folder}/not valid.json:")
+        assert not heard.count(f"lint-on-edit: {folder}/is valid.json")
+        assert not list(box.state.rglob("*.log"))
+
+
+DECIDER = """
+from tellwire import plugin
+
+@plugin.on("before-tool", actions=["shell"])
+def decide(event):
+    return {
+        "touch asked": plugin.ask("A person must agree."),
+        "touch original": plugin.rewrite(command="touch rewritten"),
+        "touch harmless": plugin.rewrite(command="mkdir unpermitted"),
+    }.get(event.command)
+"""
+STEPS = [Shell(f"touch {name}") for name in ("asked", "original", "harmless", "undecided")]
+
+
+def with_decider(box, name, **changes):
+    project = box.root / "decider"
+    project.mkdir()
+    (project / "pyproject.toml").write_text('[tool.tellwire]\nextension = "x.py"\nstate = "none"')
+    (project / "x.py").write_text(DECIDER)
+    bundle = load_project(project).bundle(name)
+    write(render_bundle(bundle), project / "bundle")
+    host = RealHost(box, {**bundle.table.probe, **changes}, bundle.table.version)
+    host.load(project / "bundle")
+    return host
+
+
+def made(box):
+    return {path.name for path in box.workspace.iterdir() if not path.name.startswith(".")}
+
+
+def test_on_claude_an_ask_stops_a_permitted_command_and_a_rewrite_needs_permission_itself():
+    with Sandbox() as box:
+        only_touch = json.dumps({"permissions": {"allow": ["Bash(touch:*)"]}})
+        (box.root / "rules.json").write_text(only_touch)
+        rules = ["--permission-mode", "default", "--settings", str(box.root / "rules.json")]
+        host = with_decider(box, "claude", headless=["-p", "{prompt}", *rules])
+        heard = host.run({"root": STEPS})
+        assert made(box) == {"rewritten", "undecided"}
+        assert heard.count("A person must agree.")
+
+
+def test_on_codex_an_ask_and_a_rewrite_are_denials_that_say_what_to_do():
+    with Sandbox() as box:
+        heard = with_decider(box, "codex").run({"root": STEPS})
+        assert made(box) == {"undecided"}
+        assert heard.count("ask them first: A person must agree.")
+        assert heard.count("Run this command instead: touch rewritten")
