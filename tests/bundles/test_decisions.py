@@ -150,6 +150,23 @@ def test_deny_beats_ask_and_ask_beats_rewrite(plugin_with):
     }
 
 
+AROUND_A_REWRITE = """
+def says(word, decision):
+    return plugin.on("before-tool")(lambda e: decision if word in e.command else None)
+
+a = says("early", plugin.ask("Really?"))
+b = says("rm", plugin.rewrite(command="trash late"))
+c = says("rm -rf", plugin.deny("Never."))
+d = says("late", plugin.ask("Really?"))
+"""
+
+
+def test_a_rewrite_that_loses_to_an_ask_hides_the_command_from_no_handler(plugin_with):
+    hooks = plugin_with(AROUND_A_REWRITE)
+    assert verdict(hooks, "rm -rf early") == verdict(hooks, "rm -rf x") == ("deny", "Never.")
+    assert verdict(hooks, "rm x") == ("ask", "Really?")
+
+
 def test_a_rewrite_of_what_is_no_command_is_not_let_through(plugin_with):
     hooks = plugin_with('@plugin.on("before-tool")\ndef f(e): return plugin.rewrite(command="ls")')
     output = hooks.respond("PreToolUse", tool_name="Read", tool_input={})["hookSpecificOutput"]

@@ -23,7 +23,8 @@ STYLES = [
     if table.probe
     for style in table.probe["styles"]
 ]
-REASON = "Move the folder to .trash/ instead."
+# Without its full stop, which Codex trims.
+REASON = "Move the folder to .trash/ instead"
 
 
 @pytest.mark.parametrize(("name", "style"), STYLES)
@@ -58,7 +59,7 @@ from tellwire import plugin
 def decide(event):
     return {
         "touch asked": plugin.ask("A person must agree."),
-        "touch original": plugin.rewrite(command="touch rewritten"),
+        "touch original": plugin.rewrite(command="touch rewritten ."),
         "touch harmless": plugin.rewrite(command="mkdir unpermitted"),
     }.get(event.command)
 """
@@ -96,5 +97,5 @@ def test_on_codex_an_ask_and_a_rewrite_are_denials_that_say_what_to_do():
     with Sandbox() as box:
         heard = with_decider(box, "codex").run({"root": STEPS})
         assert made(box) == {"undecided"}
-        assert heard.count("ask them first: A person must agree.")
-        assert heard.count("Run this command instead: touch rewritten")
+        assert heard.count("ask them first: A person must agree")
+        assert heard.count("Run this command instead: touch rewritten .\n")

@@ -34,7 +34,8 @@ class Outcome:
 
     def add(self, decision: Decision) -> None:
         if decision.verdict == "context":
-            self.contexts.append(decision.text)
+            if decision.text not in self.contexts:
+                self.contexts.append(decision.text)
         elif self.decision is None or self.decision.verdict == "rewrite":
             self.decision = decision
         elif decision.verdict == "deny" and not self.is_denied:
@@ -52,18 +53,25 @@ def run(
             handlers = loading.load(ledger.plugin.extension).handlers.get(event.kind, ())
     except time_limit.TimeUp as error:
         raise TellwireError(f"the extension cannot be imported: {error}") from None
-    for handler in handlers:
-        if handler.actions and event.action not in handler.actions:
-            continue
-        decision = _decided_by(handler, ledger, host, event, deadline - time.monotonic())
+    waiting = [each for each in handlers if not each.actions or event.action in each.actions]
+    shown = event
+    saw_a_rewrite: list[Handler] = []
+    while waiting:
+        handler = waiting.pop(0)
+        if shown is not event:
+            saw_a_rewrite.append(handler)
+        decision = _decided_by(handler, ledger, host, shown, deadline - time.monotonic())
         if decision is None:
             continue
         was_denied = outcome.is_denied
         outcome.add(decision)
         if outcome.is_denied and not was_denied:
             on_denial(outcome)
-        if decision.verdict == "rewrite":
-            event = Event(**{**vars(event), "command": decision.text})
+        if outcome.decision is decision and decision.verdict == "rewrite":
+            shown = Event(**{**vars(event), "command": decision.text})
+        elif outcome.decision is decision and decision.verdict == "ask":
+            # If the person agrees it is the original that runs, so every handler must have seen it.
+            shown, waiting, saw_a_rewrite = event, saw_a_rewrite + waiting, []
     # A thread that the author left behind must not keep the answer from the host.
     time_limit.end_process_in(deadline - time.monotonic())
     return outcome

@@ -116,7 +116,8 @@ class Deciding:
             return False
         reason = {
             "ask": f"This needs the user's approval, so ask them first: {decision.text}",
-            "rewrite": f"Run this command instead: {decision.text}",
+            # Words follow the command, since a host may trim a last full stop, as of `git add .`.
+            "rewrite": f"Run this command instead: {decision.text}\nThe original was not run.",
         }.get(decision.verdict, decision.text)
         self._response.add(shape(self._name, "\n\n".join([reason, *outcome.contexts])))
         self._response.send()
