@@ -1,4 +1,4 @@
-"""The examples, packaged and installed on real hosts; and that a decision grants nothing."""
+"""The examples, packaged and installed on real hosts; and what other decisions do there."""
 
 import json
 from pathlib import Path
@@ -9,7 +9,7 @@ from support.stranger import Stranger
 
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
-from tellwire.probe.fake_model.script import Edit, Shell, Spawn
+from tellwire.probe.fake_model.script import Edit, Say, Shell, Spawn
 from tellwire.probe.sandbox.box import Sandbox
 from tellwire.probe.trial.host import RealHost
 from tellwire.project.load import load_project
@@ -62,16 +62,20 @@ def decide(event):
         "touch original": plugin.rewrite(command="touch rewritten ."),
         "touch harmless": plugin.rewrite(command="mkdir unpermitted"),
     }.get(event.command)
+
+@plugin.on("subagent-stop")
+def go_on(event):
+    return plugin.deny("Check your work")
 """
 STEPS = [Shell(f"touch {name}") for name in ("asked", "original", "harmless", "undecided")]
 
 
-def with_decider(box, name, **changes):
+def with_decider(box, name, version=None, **changes):
     project = box.root / "decider"
     project.mkdir()
     (project / "pyproject.toml").write_text('[tool.tellwire]\nextension = "x.py"\nstate = "none"')
     (project / "x.py").write_text(DECIDER)
-    bundle = load_project(project).bundle(name)
+    bundle = load_project(project, version and {name: version}).bundle(name)
     write(render_bundle(bundle), project / "bundle")
     host = RealHost(box, {**bundle.table.probe, **changes}, bundle.table.version)
     host.load(project / "bundle")
@@ -99,3 +103,17 @@ def test_on_codex_an_ask_and_a_rewrite_are_denials_that_say_what_to_do():
         assert made(box) == {"undecided"}
         assert heard.count("ask them first: A person must agree")
         assert heard.count("Run this command instead: touch rewritten .\n")
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_a_denial_at_a_subagents_stop_continues_the_subagent(name):
+    with Sandbox() as box:
+        host = with_decider(box, name)
+
+        def wait_for_the_child():
+            host.transcript.wait(lambda: host.transcript.turns("child") == 2, 30)
+
+        script = {"root": [Spawn("child"), wait_for_the_child]}
+        heard = host.run({**script, "child": [Say(), Shell("touch checked")]})
+        assert made(box) == {"checked"}
+        assert heard.count("Check your work", "child") and heard.turns("child") == 2

@@ -120,7 +120,9 @@ class EventSpec:
 
     @property
     def continuation(self) -> Output | None:
-        return self.outputs.get("continue")
+        """How a turn is continued, if notices may do so."""
+        found = self.outputs.get("continue")
+        return found if found and found.takes_notices else None
 
     @property
     def toast(self) -> Output | None:
