@@ -95,7 +95,7 @@ def _events(old: Table, new: Table) -> Iterator[Difference]:
 def _outputs(old: EventSpec, new: EventSpec) -> Iterator[Difference]:
     pairs = {
         "context": (old.context, new.context),
-        "continue": (old.continuation, new.continuation),
+        "continue": (old.outputs.get("continue"), new.outputs.get("continue")),
         "toast": (old.toast, new.toast),
         **{name: (old.outputs.get(name), new.outputs.get(name)) for name in _DECISIONS},
     }
@@ -103,7 +103,7 @@ def _outputs(old: EventSpec, new: EventSpec) -> Iterator[Difference]:
         fields = [output.field if output else None for output in (was, now)]
         if fields[0] != fields[1]:
             yield Difference(_direction(bool(was), bool(now)), subject, new.name, *fields)
-        elif was and now and (was.constants, was.own_line) != (now.constants, now.own_line):
+        elif was and now and (was.members(""), was.own_line) != (now.members(""), now.own_line):
             yield Difference("changed", "detail", f"hooks.events.{new.name}.{subject}")
     if old.context and new.context and old.context.cap != new.context.cap:
         yield _cap(new.name, old.context.cap, new.context.cap)

@@ -156,7 +156,7 @@ class Agent:
         kind = "subagent-stop" if self._parent else "stop"
         event, response = self._send(kind, {})
         self.last_step = step_in(response, event, None) if event else Step()
-        place = event.continuation if event else None
+        place = event.outputs.get("continue") if event else None
         return bool(place and json_paths.value(response, place.field))
 
     def end(self) -> None:
