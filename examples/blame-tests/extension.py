@@ -12,27 +12,20 @@ from xml.etree import ElementTree
 
 from tellwire import notices, plugin
 
-# Hosts name their editing tools and those tools' arguments differently.
-EDITING_TOOL = re.compile("edit|write|patch|replace|create", re.IGNORECASE)
-PATH_ARGUMENTS = ("file_path", "filePath", "path")
-PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update) File: (.+)$", re.MULTILINE)
 TRACEBACK_FILE = re.compile(r"^(\S.*?\.py):\d+:", re.MULTILINE)
 TIME_LIMIT = 600
 
 
-@plugin.on("after-tool")
+@plugin.on("after-tool", actions=["edit"])
 def note_edits(event: plugin.Event) -> None:
-    workspace = event.caller.workspace
-    if not (workspace and event.caller.key and EDITING_TOOL.search(event.tool or "")):
+    workspace, agent = event.caller.workspace, event.caller.key
+    if not (workspace and agent):
         return
-    arguments = event.tool_input if isinstance(event.tool_input, dict) else {"": event.tool_input}
-    for name, value in arguments.items():
-        if isinstance(value, str):
-            for path in [value] if name in PATH_ARGUMENTS else PATCHED_FILE.findall(value):
-                file = Path(workspace, path).resolve()
-                edit = {"file": str(file), "agent": event.caller.key}
-                # A record for each file, so that agents editing at once need no lock.
-                (_records(workspace) / _digest(file)).write_text(json.dumps(edit))
+    for path in event.paths:
+        file = Path(path).resolve()
+        edit = {"file": str(file), "agent": agent}
+        # A record for each file, so that agents editing at once need no lock.
+        (_records(workspace) / _digest(file)).write_text(json.dumps(edit))
 
 
 @plugin.tool(open_world=False)

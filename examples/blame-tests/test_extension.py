@@ -16,15 +16,15 @@ def test_a_failure_reaches_the_editor_and_not_a_reader():
         root = host.agent()
         editor, reader = root.subagent(), root.subagent()
         write_project(host.workspace, "-")
-        editor.use_tool("Edit", {"file_path": str(host.workspace / "calc.py")})
-        reader.use_tool("Read", {"file_path": str(host.workspace / "calc.py")})
+        editor.edit_file("calc.py")
+        reader.read_file("calc.py")
 
         assert root.call("run_tests").structured == {"passed": 0, "failed": 1}
 
-        told = editor.use_tool("Bash")
+        told = editor.run_command("ls").notices
         assert 'error ACTIONABLE "tests fail in test_calc.py" test="test_add"' in told
         assert "assert 0 == 4" in told
-        assert reader.use_tool("Bash") == root.notices == ""
+        assert reader.run_command("ls").notices == root.notices == ""
         assert host.faults == []
 
 
@@ -32,7 +32,7 @@ def test_a_failure_is_withdrawn_once_the_tests_pass():
     with Host("codex", project=PROJECT) as host:
         editor, runner = host.agent(), host.agent()
         write_project(host.workspace, "-")
-        editor.use_tool("apply_patch", {"command": "*** Begin Patch\n*** Update File: calc.py\n"})
+        editor.edit_file("calc.py")
         runner.call("run_tests")
         assert host.command("list", "--all")["pending"][0]["audience"] == [
             f"conversation={editor.id}"
@@ -41,5 +41,5 @@ def test_a_failure_is_withdrawn_once_the_tests_pass():
         write_project(host.workspace, "+")
         assert runner.call("run_tests").structured == {"passed": 1, "failed": 0}
 
-        assert editor.use_tool("exec_command") == ""
+        assert editor.run_command("ls").notices == ""
         assert [row["state"] for row in host.command("list", "--all")["settled"]] == ["withdrawn"]
