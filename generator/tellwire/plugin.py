@@ -17,16 +17,21 @@ def authorize(phase: plugin.Phase, caller: plugin.Caller, notice: plugin.Notice)
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, overload
 
 from tellwire.core.extension import ambient
 from tellwire.core.extension.api import EVENTS_MARK, TOOL_MARK, Decision, Event, Notice
 from tellwire.core.model.callers import Caller
-from tellwire.core.model.kinds import TOOL_KINDS
+from tellwire.core.model.kinds import ACTIONS, EVENT_KINDS, PHASES, TOOL_KINDS
 from tellwire.core.store.paths import state_folder
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
+    from typing import Any, Literal, TypeVar, overload
+
+    from tellwire.core.model.kinds import Action, EventKind, Phase
+
+    _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 __all__ = [
     "Action",
@@ -45,22 +50,20 @@ __all__ = [
     "tool",
 ]
 
-Phase = Literal["publish", "deliver", "read", "acknowledge", "published"]
-EventKind = Literal[
-    "session-start",
-    "session-end",
-    "prompt",
-    "before-tool",
-    "after-tool",
-    "tool-failed",
-    "subagent-start",
-    "subagent-stop",
-    "stop",
-    "before-compact",
-]
-Action = Literal["shell", "edit", "read", "search", "fetch", "subagent", "mcp", "other"]
+# Every hook with a handler loads this module, so `typing` waits until one of these is asked for.
+_CHOICES = {"Phase": PHASES, "EventKind": EVENT_KINDS, "Action": ACTIONS}
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _CHOICES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from typing import Literal
+
+        return Literal[_CHOICES[name]]
+
+    def overload(function: object) -> object:
+        return function
 
 
 @overload
@@ -115,11 +118,11 @@ def on(
     denied if the function raises or runs too long, or if Python cannot be started. `timeout` is in
     seconds. Its default is 10 with `fail="deny"`, and else nearly all that the host allows.
     """
-    if not kinds or any(kind not in get_args(EventKind) for kind in kinds):
-        raise ValueError(f"plugin.on takes one or more of: {', '.join(get_args(EventKind))}")
+    if not kinds or any(kind not in EVENT_KINDS for kind in kinds):
+        raise ValueError(f"plugin.on takes one or more of: {', '.join(EVENT_KINDS)}")
     if actions is not None:
-        if not actions or any(action not in get_args(Action) for action in actions):
-            raise ValueError(f"actions is a list of one or more of: {', '.join(get_args(Action))}")
+        if not actions or any(action not in ACTIONS for action in actions):
+            raise ValueError(f"actions is a list of one or more of: {', '.join(ACTIONS)}")
         if any(kind not in TOOL_KINDS for kind in kinds):
             raise ValueError(f"actions goes only with {', '.join(TOOL_KINDS)}")
     if fail not in ("continue", "deny"):

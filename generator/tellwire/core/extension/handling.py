@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import time
 
 from tellwire.core.extension import loading, time_limit
@@ -47,6 +48,9 @@ def run(
 ) -> Outcome:
     """`on_denial` is called as soon as there is one, so that no later handler can lose it."""
     assert ledger.plugin.extension
+    if time_limit.may_end_process:
+        # What a hook has made so far lives until it exits, so no collection need look at it.
+        gc.freeze()
     deadline, outcome = time.monotonic() + seconds, Outcome()
     try:
         with time_limit.limited_to(min(seconds, 3 * GUARD_SECONDS)):

@@ -17,9 +17,12 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from types import CodeType, ModuleType, SimpleNamespace
-from typing import Any
 
 from tellwire.core import site_packages
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 SOURCES = "src"
 """The folder of a project, or of a bundle, in which its own packages are."""

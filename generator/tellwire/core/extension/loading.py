@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
 from contextvars import copy_context
 from types import ModuleType
-from typing import Any
 
 from tellwire.core.extension.api import EVENTS_MARK, TOOL_MARK, Handler, Notice
 from tellwire.core.extension.importing import OwnModules
@@ -19,6 +18,10 @@ from tellwire.core.model.errors import TellwireError
 from tellwire.core.model.notices import Content
 from tellwire.core.store import faults
 from tellwire.core.store.ledger import Ledger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _loaded: dict[str, tuple[LoadedExtension, dict[str, int | None]]] = {}
 _loading = threading.RLock()

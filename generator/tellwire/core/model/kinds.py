@@ -50,6 +50,27 @@ if TYPE_CHECKING:
 SEVERITIES: tuple[Severity, ...] = ("info", "warn", "error")
 SENSITIVITIES: tuple[Sensitivity, ...] = ("public", "internal", "secret")
 TOOL_KINDS: tuple[EventKind, ...] = ("before-tool", "after-tool", "tool-failed")
+EVENT_KINDS: tuple[EventKind, ...] = (
+    "session-start",
+    "session-end",
+    "prompt",
+    *TOOL_KINDS,
+    "subagent-start",
+    "subagent-stop",
+    "stop",
+    "before-compact",
+)
+ACTIONS: tuple[Action, ...] = (
+    "shell",
+    "edit",
+    "read",
+    "search",
+    "fetch",
+    "subagent",
+    "mcp",
+    "other",
+)
+PHASES: tuple[Phase, ...] = ("publish", "deliver", "read", "acknowledge", "published")
 
 
 def within(sensitivity: str, ceiling: str) -> bool:
