@@ -62,21 +62,22 @@ if not TYPE_CHECKING:
 
         return Literal[_CHOICES[name]]
 
-    def overload(function: object) -> object:
-        return function
+
+if TYPE_CHECKING:
+
+    @overload
+    def tool(function: _Function, /) -> _Function: ...
+    @overload
+    def tool(
+        *,
+        name: str | None = None,
+        read_only: bool = False,
+        destructive: bool | None = None,
+        idempotent: bool | None = None,
+        open_world: bool | None = None,
+    ) -> Callable[[_Function], _Function]: ...
 
 
-@overload
-def tool(function: _Function, /) -> _Function: ...
-@overload
-def tool(
-    *,
-    name: str | None = None,
-    read_only: bool = False,
-    destructive: bool | None = None,
-    idempotent: bool | None = None,
-    open_world: bool | None = None,
-) -> Callable[[_Function], _Function]: ...
 def tool(
     function: _Function | None = None,
     /,

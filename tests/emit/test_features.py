@@ -78,3 +78,14 @@ def test_a_release_that_stops_honouring_a_denial_is_a_loss(tellwire, tmp_path, o
     assert "+ gained feature deny" in tellwire("diff", "acme@2", "acme@1").out
     assert tellwire("generate").code == 0
     assert "lost feature `deny`" in (tmp_path / "generated/docs/hosts/acme.md").read_text()
+
+
+def test_a_plugins_pages_say_what_it_cannot_do_on_each_host(tellwire, tmp_path):
+    pins = {"claude": "2.1.358", "portable": "1.0.0"}
+    make_project(tmp_path, pins=pins, settings='extension = "x.py"')
+    handler = '@plugin.on("before-tool")\ndef no(event):\n    return plugin.deny("No.")\n'
+    (tmp_path / "x.py").write_text(f"from tellwire import plugin\n{handler}")
+    assert tellwire("generate").code == 0
+    pages = {page.stem: page.read_text() for page in tmp_path.glob("generated/docs/**/*.md")}
+    assert "nothing is denied" in pages["portable"] and "cannot do" not in pages["claude"]
+    assert re.search(r"portable.md\) \| Missing \| .*nothing is denied", pages["features"])

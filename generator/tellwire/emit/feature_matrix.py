@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tellwire.project import shortfalls
 from tellwire.project.model import Project
 from tellwire.tables.features import FEATURES, Feature
 from tellwire.tables.model import PART_KINDS, Table
@@ -51,6 +52,11 @@ def view(project: Project) -> dict[str, object]:
             "Events by host": [name for name in FEATURES if name not in (*_DECISIONS, *PART_KINDS)],
             "Folders by host": PART_KINDS,
         },
+        "shortfalls": [
+            (table, found)
+            for table in project.pinned
+            for found in shortfalls.of(project.bundle(table.host))
+        ],
         "in_the_readme": _IN_THE_README,
         "disputed_features": [cell for cell in every_cell if cell.basis == "disputed"],
     }

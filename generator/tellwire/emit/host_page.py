@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tellwire.core.rules.placeholders import fill
 from tellwire.emit.feature_matrix import feature_cells
 from tellwire.emit.matrix import cells
+from tellwire.project import shortfalls
 from tellwire.project.model import Project
 from tellwire.tables.diff import Difference, compare
 from tellwire.tables.features import FEATURES
@@ -50,6 +51,7 @@ def view(project: Project, table: Table) -> dict[str, object]:
             for name, found in (seen.features if seen else {}).items()
             if name not in FEATURES
         },
+        "shortfalls": shortfalls.of(project.bundle(table.host)),
         "tools": _tools(table),
         "parts": {
             kind: (
