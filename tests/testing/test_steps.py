@@ -25,7 +25,7 @@ def decide(event):
         return plugin.deny("Locked.")
     return {"push": plugin.ask("Really?"), "ls": plugin.rewrite(command="ls -a")}.get(event.command)
 
-@plugin.on("after-tool", actions=["shell"])
+@plugin.on("after-tool", "tool-failed", actions=["shell"])
 def echo(event):
     notices.post("ran", actionable=False)
     return plugin.context(f"{event.command} said {event.output}")
@@ -60,6 +60,10 @@ def test_each_decision_is_shown_as_the_host_is_told_it(name, project):
         assert (step.decision, step.context) == (None, "date said noon")
         assert step.notices.startswith("[notices]") and agent.notices == step.notices
 
+        step = agent.run_command("date", output="no clock", fails=True)
+        if any(event.kind == "tool-failed" and event.context for event in table.events.values()):
+            assert step.context == "date said no clock"
+
         step = agent.run_command("push")
         assert step.decision == ("asked" if "ask" in can else "denied") and "Really?" in step.reason
         step = agent.run_command("ls", output="x")
@@ -93,7 +97,8 @@ def is_part_of(made, real):
 
 @pytest.mark.parametrize("name", CAPTURED)
 def test_a_steps_payload_is_part_of_one_captured_for_the_same_tool(name, project):
-    tool_paths = load_project(project).table(name).hooks.fields["tool"]
+    table = load_project(project).table(name)
+    tool_paths = table.hooks.fields["tool"]
     with Recorder(name, project=project) as host:
         host.sent = []
         agent = host.agent()
@@ -102,12 +107,19 @@ def test_a_steps_payload_is_part_of_one_captured_for_the_same_tool(name, project
         agent.read_file("a.py")
         agent.compact()
     assert sum(value(payload, *tool_paths) is not None for _, payload in host.sent) == 6
+    real = captures.hook_payloads(f"{name}-{PINS[name]}")
     for event, payload in host.sent:
-        assert any(
-            is_part_of(payload, real) and value(real, *tool_paths) == value(payload, *tool_paths)
-            for real_event, real in captures.hook_payloads(f"{name}-{PINS[name]}")
-            if real_event == event
-        ), (event, payload)
+        tool = value(payload, *tool_paths)
+        of_event = [each for its_event, each in real if its_event == event]
+        of_tool = [each for _, each in real if value(each, *tool_paths) == tool]
+        if not of_event:
+            assert table.events[event].kind == "before-compact"
+            continue
+        # Not each tool was captured both before and after its call.
+        for key, item in payload.items():
+            is_input = key == table.hooks.fields["tool-input"][0]
+            alike = of_tool if is_input or any(each in of_tool for each in of_event) else of_event
+            assert any(is_part_of({key: item}, each) for each in alike), (event, key, item)
 
 
 def test_what_a_host_or_tellwire_lacks_is_named(project):

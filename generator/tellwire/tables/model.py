@@ -152,6 +152,7 @@ class ToolSpec:
     action: Action
     places: Paths
     """Where its `command`, `paths`, `patch`, `cwd` and `output` are."""
+    only_pictures: bool = False
 
 
 @dataclass(frozen=True)
@@ -391,7 +392,7 @@ def _hooks(data: Json) -> Hooks:
         identity=_paths(data["identity"]),
         fields=_paths(data.get("fields", {})),
         tools={
-            name: ToolSpec(tool["action"], _paths(tool))
+            name: ToolSpec(tool["action"], _paths(tool), tool.get("only-pictures", False))
             for name, tool in data.get("tools", {}).items()
         },
         foreign_keys=tuple(data.get("foreign-keys", ())),

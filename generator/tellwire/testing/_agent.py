@@ -16,7 +16,7 @@ from tellwire.core.model.errors import TellwireError
 from tellwire.core.rules import block, json_paths
 from tellwire.project.bundle import Bundle
 from tellwire.tables.model import EventSpec, ToolSpec
-from tellwire.testing._steps import Step, joined, naming, step_in, tool_for
+from tellwire.testing._steps import Step, joined, naming, output_paths, step_in, tool_for
 
 
 class _Stage(Protocol):
@@ -168,7 +168,7 @@ class Agent:
         if before.decision == "denied":
             after = Step()
         elif failed and hooks and "failed" in hooks.fields:
-            after = self._fire("after-tool", {**call, "failed": "failed"})
+            after = self._fire("after-tool", {"failed": "failed", **call})
         else:
             after = self._fire("tool-failed" if failed else "after-tool", call)
         self.last_step = joined(before, after)
@@ -205,6 +205,10 @@ class Agent:
         if self._parent is None and "conversation" in paths:
             # The paths before the last are those that only a subagent's payload has.
             paths["conversation"] = paths["conversation"][-1:]
+        if "output" in paths:
+            paths["output"] = output_paths(
+                hooks, failed=meaning == "tool-failed" or "failed" in facts
+            )
         if event.kind != meaning:
             sign = next(condition for condition in event.when if condition.means == meaning)
             paths["sign"], facts["sign"] = (sign.field,), sign.equals

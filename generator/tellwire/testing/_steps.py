@@ -11,7 +11,7 @@ from tellwire.core.model.errors import TellwireError
 from tellwire.core.operations.nudging import FROM_A_PLUGIN
 from tellwire.core.rules import block, json_paths
 from tellwire.core.rules.tool_use import ToolKind, ToolUse
-from tellwire.tables.model import EventSpec, Table, ToolSpec
+from tellwire.tables.model import EventSpec, Hooks, Table, ToolSpec
 
 if TYPE_CHECKING:
     from tellwire.core.model.kinds import Action, OutputName
@@ -42,7 +42,8 @@ def joined(before: Step, after: Step) -> Step:
 def tool_for(table: Table, action: Action, *places: str) -> tuple[str, ToolSpec]:
     """The table's first tool that does this, and whose input has one of these places."""
     for name, tool in (table.hooks.tools if table.hooks else {}).items():
-        if tool.action == action and not name.endswith("*") and tool.places.keys() & places:
+        is_general = not (name.endswith("*") or tool.only_pictures)
+        if tool.action == action and is_general and tool.places.keys() & places:
             return name, tool
     raise TellwireError(f"the table of {table.host} names no tool for the action {action}")
 
@@ -53,6 +54,14 @@ def naming(tool: ToolSpec, file: Path) -> dict[str, Any]:
         return json_paths.payload_of(tool.places, {"paths": str(file)})
     patch = f"*** Begin Patch\n*** Update File: {file}\n*** End Patch\n"
     return json_paths.payload_of(tool.places, {"patch": patch})
+
+
+def output_paths(hooks: Hooks, *, failed: bool) -> tuple[str, ...]:
+    """A table lists a result's place and an error's together. The error's is the last, or is
+    within the field that marks a failure."""
+    places, marks = hooks.fields["output"], hooks.fields.get("failed", ())
+    fitting = tuple(place for place in places if place.startswith(marks) == failed)
+    return fitting or places[-1:]
 
 
 def step_in(response: Mapping[str, Any], event: EventSpec, tool: ToolSpec | None) -> Step:
