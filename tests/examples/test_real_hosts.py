@@ -105,10 +105,10 @@ def test_on_codex_an_ask_and_a_rewrite_are_denials_that_say_what_to_do():
         assert heard.count("Run this command instead: touch rewritten .\n")
 
 
-@pytest.mark.parametrize("name", ["claude", "codex"])
-def test_a_denial_at_a_subagents_stop_continues_the_subagent(name):
+@pytest.mark.parametrize("pin", ["claude", "codex", "claude@2.1.260", "codex@0.147.0"])
+def test_a_denial_at_a_subagents_stop_continues_the_subagent(pin):
     with Sandbox() as box:
-        host = with_decider(box, name)
+        host = with_decider(box, *pin.split("@"))
 
         def wait_for_the_child():
             host.transcript.wait(lambda: host.transcript.turns("child") == 2, 30)
