@@ -47,7 +47,7 @@ def _of_handlers(bundle: Bundle, extension: Extension) -> Iterator[Shortfall]:
             for action in sorted(named - known):
                 text = f"no tool is known as {action}, so {kind} handlers never see that action"
                 yield Shortfall("warning", text)
-        carried = {name for event in events for name in event.outputs}
+        carried: set[str] = {name for event in events for name in event.outputs}
         for decision in sorted(decisions):
             if found := _of_decision(kind, decision, carried):
                 yield found
