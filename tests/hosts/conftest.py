@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.shim_host import StandIn
 
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
@@ -25,12 +26,30 @@ def workspace(tmp_path, monkeypatch):
 def bundle(tmp_path):
     """Generates a built-in table's bundle, under a path with a space."""
 
-    def generate(host, version):
+    def generate(host, version, handlers=None, settings=""):
+        if handlers:
+            (tmp_path / "x.py").write_text(f"from tellwire import plugin\n{handlers}")
+            (tmp_path / "pyproject.toml").write_text(
+                f'[tool.tellwire]\nextension = "x.py"\n{settings}'
+            )
         folder = tmp_path / "my bundles" / host
         write(render_bundle(load_project(tmp_path, {host: version}).bundle(host)), folder)
         return folder
 
     return generate
+
+
+@pytest.fixture
+def start(workspace):
+    started = []
+
+    def launch(*arguments):
+        started.append(StandIn(*arguments))
+        return started[-1]
+
+    yield launch
+    for host in started:
+        host.close()
 
 
 @pytest.fixture

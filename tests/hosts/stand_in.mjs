@@ -1,4 +1,4 @@
-// Plays a host for a generated shim: node stand_in.mjs INDEX_JS [run | never-dispose | refuse-a-wake]
+// Plays a host for a generated shim: node stand_in.mjs INDEX_JS [run | never-dispose | refuse-a-wake | approve]
 // Each line in is [hook, session, ...arguments]. Each line out is a reply, or something that the
 // shim asked of the host. A session named "a/b" is a subagent of "a".
 import { createInterface } from "node:readline";
@@ -31,6 +31,7 @@ async function withRegisteredHandlers() {
   const disposers = [];
   const threadOf = (id) => ({
     id,
+    cancel: () => report("log", "cancelled"),
     parentThreadID: async () => parentOf(id),
     appendUserMessage: ({ content }) => wake({ session: id, content }),
   });
@@ -43,7 +44,10 @@ async function withRegisteredHandlers() {
     onDispose: (disposer) => disposers.push(disposer),
     registerTool: ({ name, execute }) => (handlers[name] = execute),
   });
-  const ui = { notify: (message) => report("toast", message) };
+  const ui = {
+    notify: (message) => report("toast", message),
+    confirm: async () => process.argv.includes("approve") || Promise.reject(new Error("no UI")),
+  };
   return async (name, id, input) => {
     if (name === "registered") return Object.keys(handlers);
     if (name === "dispose") return Promise.all(disposers.map((dispose) => dispose()));

@@ -1,7 +1,7 @@
 """What a probe does not settle about Gemini CLI, Qwen Code and opencode."""
 
 import pytest
-from support.real_hosts import post, start
+from support.real_hosts import post, start, tellwire
 
 from tellwire.core.operations.nudging import NUDGE
 from tellwire.probe.fake_model.script import HostTool, Say, Shell
@@ -63,3 +63,14 @@ def test_opencode_is_not_woken_after_a_cancelled_turn(box):
     screen.wait(lambda: waiters(box), "come to rest")
     post(box, "main is frozen", "--actionable")()
     assert not screen.reaches(lambda: host.transcript.count(NUDGE), timeout=4)
+
+
+def test_opencode_gives_a_name_to_the_session_after_new(box):
+    host = start(box, "opencode")
+    screen = host.open({"root": [HostTool("name", {"name": "builder"}), Say()]})
+    screen.wait(lambda: host.transcript.turns() and waiters(box), "come to rest")
+    host.clear(screen)
+    host.prompt(screen)
+    screen.wait(lambda: host.transcript.turns() == 2, "end a second turn")
+    agents = [(agent["name"], agent["live"]) for agent in tellwire(box, "roster")["agents"]]
+    assert agents == [("builder", True), ("builder", False)]

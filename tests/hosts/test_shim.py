@@ -1,12 +1,9 @@
 """The generated shims and the real adapter behind them, under a stand-in for each host."""
 
 import json
-import queue
-import subprocess
-import threading
-from pathlib import Path
 
 import pytest
+from support.shim_host import AMP, OPENCODE, prompt
 
 from tellwire import notices
 from tellwire.core.operations.nudging import nudge_text
@@ -15,64 +12,9 @@ NUDGE = nudge_text("notices")
 
 pytestmark = pytest.mark.node
 
-AMP = ("amp", "0.0.1790142911-g7618fb")
-OPENCODE = ("opencode", "1.19.5")
-PATIENCE = 60
-
-
-class StandIn:
-    def __init__(self, folder, *arguments):
-        argv = ["node", Path(__file__).with_name("stand_in.mjs"), folder / "index.js", *arguments]
-        self.process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.seen = {kind: queue.Queue() for kind in ("reply", "toast", "wake", "log")}
-        self.reader = threading.Thread(target=self._read)
-        self.reader.start()
-
-    def _read(self):
-        for line in self.process.stdout:
-            kind, value = json.loads(line)
-            self.seen[kind].put(value)
-
-    def fire(self, *call):
-        self.process.stdin.write(json.dumps(call).encode() + b"\n")
-        self.process.stdin.flush()
-        return self.next("reply")
-
-    def next(self, kind):
-        return self.seen[kind].get(timeout=PATIENCE)
-
-    def close(self):
-        """Node exits by itself only if the shim has ended everything that it started."""
-        self.process.stdin.close()
-        try:
-            assert self.process.wait(PATIENCE) == 0
-        finally:
-            self.process.kill()
-            self.reader.join()
-            self.process.stdout.close()
-
-
-@pytest.fixture
-def start(workspace):
-    started = []
-
-    def launch(*arguments):
-        started.append(StandIn(*arguments))
-        return started[-1]
-
-    yield launch
-    for host in started:
-        host.close()
-
 
 def post(template, to, **options):
     notices.post(template, audience=[f"conversation={to}"], **options)
-
-
-def prompt(host, session, agent="build"):
-    message = {"id": "m", "agent": agent, "model": {"modelID": "small"}}
-    said = {"message": message, "parts": [{"id": "p", "type": "text", "text": "Go on."}]}
-    return host.fire("chat.message", session, {"variant": "low"}, said)["parts"]
 
 
 def tool_result(host, output, **more):
