@@ -4,6 +4,7 @@ import copy
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from tellwire.tables.features import FEATURES
 from tellwire.tables.load import parse_table
 from tellwire.tables.model import Table
 from tellwire.tables.observation import ProbeResult
@@ -32,6 +33,26 @@ def feature(name: str) -> Claim:
     return Claim("features", name)
 
 
+def declared(table: Table, *names: str) -> list[Claim]:
+    """Those of these hook and plugin features that the table describes a means to."""
+    return [feature(name) for name in names if FEATURES[name].is_declared(table)]
+
+
+def undeclared(table: Table) -> Findings:
+    """The hook and plugin features with nothing to try, each with the table's reason if it has one."""
+    reasons = (table.probe or {}).get("lacks", {})
+    no_way = f"For {table.host} {table.version}, no way is known to"
+    return {
+        feature(name): unknown(reasons.get(name) or f"{no_way} {_lowered(each.caption)}.")
+        for name, each in FEATURES.items()
+        if not each.is_declared(table)
+    }
+
+
+def _lowered(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
+
+
 def verdict(holds: object, if_true: str, if_false: str) -> ProbeResult:
     return ProbeResult(bool(holds), if_true if holds else if_false)
 
@@ -40,9 +61,13 @@ def unknown(reason: str) -> ProbeResult:
     return ProbeResult(None, reason)
 
 
+def strength(found: ProbeResult) -> int:
+    return (False, None, True).index(found.result)
+
+
 def weakest(by_style: Mapping[str, ProbeResult]) -> ProbeResult:
     """A claim holds only if it does in every style of tool call."""
-    style = min(by_style, key=lambda name: (False, None, True).index(by_style[name].result))
+    style = min(by_style, key=lambda name: strength(by_style[name]))
     found = by_style[style]
     if all(other.result == found.result for other in by_style.values()):
         return found

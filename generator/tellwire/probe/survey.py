@@ -9,13 +9,22 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from types import ModuleType
 
-from tellwire.probe.claims import Claim, Findings, channel, described_channels, unknown, weakest
+from tellwire.probe.claims import (
+    Claim,
+    Findings,
+    channel,
+    described_channels,
+    strength,
+    undeclared,
+    unknown,
+    weakest,
+)
 from tellwire.probe.errors import HostFailed, ProbeError
 from tellwire.probe.records import SECTIONS
 from tellwire.probe.sandbox import npm
 from tellwire.probe.sandbox.box import Sandbox
 from tellwire.probe.sandbox.npm import npm_platform
-from tellwire.probe.scenarios import attention, caps, delivery, sessions
+from tellwire.probe.scenarios import attention, caps, decisions, delivery, sessions
 from tellwire.probe.trial.run import Trial
 from tellwire.tables.model import CHANNELS, Table
 from tellwire.tables.observation import Observation, ProbeResult, build_observation
@@ -76,6 +85,7 @@ class Survey:
             (attention, styles[0]),
             *((delivery, style) for style in styles),
             (sessions, styles[0]),
+            *((decisions, style) for style in styles),
             (caps, styles[0]),
         ]
         return [_Launch(table, module, style) for module, style in wanted if module.claims(table)]
@@ -89,8 +99,10 @@ class Survey:
             self._sandboxes.append(sandbox)
         try:
             with sandbox:
-                trial = Trial(sandbox, launch.table, launch.style, launch.scenario.CHANNELS)
-                launch.findings = launch.scenario.settle(trial)
+                table, scenario = launch.table, launch.scenario
+                only_for = decisions.only_for(table) if scenario is decisions else {}
+                trial = Trial(sandbox, table, launch.style, scenario.CHANNELS, only_for)
+                launch.findings = scenario.settle(trial)
             self._progress(f"{launch} took {time.monotonic() - started:.1f} s")
         except HostFailed as failure:
             result = unknown(f"The run failed: {failure.reason}.")
@@ -111,10 +123,12 @@ def _report(table: Table, launches: list[_Launch]) -> HostSurvey:
     for launch in launches:
         for claim in launch.scenario.claims(table):
             assert launch.findings
-            by_style.setdefault(claim, {})[launch.style] = launch.findings[claim]
+            results, found = by_style.setdefault(claim, {}), launch.findings[claim]
+            results[launch.style] = min(results.get(launch.style, found), found, key=strength)
     findings = {channel(name): _untried(table, name) for name in CHANNELS}
     findings |= {claim: weakest(results) for claim, results in by_style.items()}
-    findings |= sessions.untried(table)
+    for claim, untried in {**sessions.untried(table), **undeclared(table)}.items():
+        findings[claim] = min(untried, findings.get(claim, untried), key=strength)
     for claim in [claim for claim in findings if claim.section == "caps"]:
         if not findings[Claim("events", claim.name)].result and findings[claim].result is False:
             findings[claim] = unknown("Even a little context did not arrive from this event.")

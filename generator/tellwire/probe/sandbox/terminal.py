@@ -21,6 +21,7 @@ _REDRAW_PAUSE = 10
 _ECHO_LIMIT = 3
 _ENTER_AGAIN = 4
 _MOST_ENTERS = 4
+_MOST_TYPINGS = 2
 _STILLNESS = 0.4
 _STILLNESS_LIMIT = 8
 _ERASE_LINE = b"\x15"
@@ -90,12 +91,19 @@ class Terminal:
         """
         deadline = time.monotonic() + TIME_LIMIT
         while time.monotonic() < deadline:
+            if self.offer(line, taken):
+                return
+        raise HostFailed(f"the terminal UI did not take {line!r} in {TIME_LIMIT:g} s", self.text)
+
+    def offer(self, line: str, taken: Callable[[], object]) -> bool:
+        """As `submit`, for a line that the program may refuse. Says whether it was taken."""
+        for _ in range(_MOST_TYPINGS):
             self._type(line)
             for _ in range(_MOST_ENTERS):
                 self._enter()
                 if self.reaches(taken, _ENTER_AGAIN):
-                    return
-        raise HostFailed(f"the terminal UI did not take {line!r} in {TIME_LIMIT:g} s", self.text)
+                    return True
+        return False
 
     def _enter(self) -> None:
         """Press Enter, and let the UI read it before any key that follows."""

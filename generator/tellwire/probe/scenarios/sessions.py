@@ -1,15 +1,15 @@
 """Two terminal UIs side by side, of which the first is compacted and then cleared.
 
 Every notice is to a name, and the second terminal stays open to be mistaken for the first.
+Afterwards the two serve for the features that need someone at a keyboard.
 """
 
 import json
 from collections.abc import Callable
-from functools import partial
 
-from tellwire.probe.claims import Claim, Findings, feature, unknown, verdict
-from tellwire.probe.fake_model.script import Shell, Step
-from tellwire.probe.sandbox.terminal import Terminal
+from tellwire.probe.claims import Claim, Findings, declared, feature, unknown, verdict
+from tellwire.probe.scenarios import keyboard
+from tellwire.probe.scenarios.seat import Seat
 from tellwire.probe.trial.run import Trial
 from tellwire.tables.model import Table
 from tellwire.tables.observation import ProbeResult
@@ -23,7 +23,6 @@ _RESETS = {
 }
 # Each is both the scripted agent and the name that its terminal asks for.
 _FIRST, _SECOND = "carol", "dave"
-_STOP_LIMIT = 30
 _MOST_TRIES = 3
 
 
@@ -46,60 +45,48 @@ def _obstacles(table: Table) -> dict[Claim, str | None]:
     for key, (claim, done) in _RESETS.items():
         missing = None if key in terminal else f"The table does not say how a session is {done}."
         found[claim] = common or missing
+    found |= dict.fromkeys(declared(table, "ask", "deny-prompt", "commands"), common)
+    found |= dict.fromkeys(declared(table, "before-compact"), found[_RESETS["compact"][0]])
+    if (commands := table.layout.parts.get("commands")) and not commands.invoke:
+        found[feature("commands")] = f"The table of {table.host} gives no line that runs a command."
     return found
 
 
 def settle(trial: Trial) -> Findings:
-    first = _Seat(trial, _FIRST)
-    second = _Seat(trial, _SECOND)
+    first = Seat(trial, _FIRST)
+    second = Seat(trial, _SECOND)
     if not first.conversation or not second.conversation:
         return dict.fromkeys(claims(trial.table), unknown("No hook named a terminal's agent."))
     findings = {_TWO_TERMINALS: _identities(trial, first, second)}
-    commands = {
-        "compact": partial(trial.host.compact, first.screen, _FIRST),
-        "clear": partial(trial.host.clear, first.screen),
-    }
+    wanted = claims(trial.table)
+
+    def compact() -> None:
+        earlier = len(trial.tap.handled("before-compact"))
+        trial.host.compact(first.screen, _FIRST)
+        findings[feature("before-compact")] = verdict(
+            len(trial.tap.handled("before-compact")) > earlier,
+            "A handler had run by the time that the host asked for the summary.",
+            "No handler had run by the time that the host asked for the summary.",
+        )
+
+    commands = {"compact": compact, "clear": lambda: trial.host.clear(first.screen)}
     for key, (claim, done) in _RESETS.items():
-        if claim in claims(trial.table):
+        if claim in wanted:
             assert trial.table.probe
             lingers = trial.table.probe["terminal"][key].get("lingers", 0)
             findings[claim] = _survival(trial, first, commands[key], done, lingers)
+    # A command or an ask that goes wrong can leave a dialog open, so each is its terminal's last.
+    for name, find, seat in (
+        ("deny-prompt", keyboard.denied_prompt, second),
+        ("ask", keyboard.approval, second),
+        ("commands", keyboard.command, first),
+    ):
+        if feature(name) in wanted:
+            findings[feature(name)] = find(trial, seat)
     return findings
 
 
-class _Seat:
-    """One terminal UI, idle after its first turn. `signature` is a command of its last turn."""
-
-    def __init__(self, trial: Trial, agent: str) -> None:
-        self._trial = trial
-        self._agent = agent
-        self.signature = ""
-        self._turn(self._open)
-        self.conversation = trial.tap.conversation_that_ran(self.signature)
-
-    def take_turn(self) -> None:
-        self._turn(lambda: self._trial.host.prompt(self.screen, self._agent))
-
-    def remembers(self, text: str) -> bool:
-        return text in self._trial.host.transcript.of(self._agent)[-1].text
-
-    def _open(self) -> None:
-        self.screen: Terminal = self._trial.host.join(self._agent, {"TELLWIRE_AGENT": self._agent})
-
-    def _turn(self, begin: Callable[[], None]) -> None:
-        host = self._trial.host
-        turns, stops = host.transcript.turns(self._agent), self._trial.hooks_run("stop")
-        self.signature = f"signed-by-{self._agent}-in-turn-{turns}"
-        steps: list[Step] = [Shell(f"true {self.signature}")]
-        host.extend({self._agent: steps})
-        begin()
-        self.screen.wait(lambda: host.transcript.turns(self._agent) > turns, "end a turn")
-        host.raise_faults()
-        if any(event.kind == "stop" for event in self._trial.table.events.values()):
-            self.screen.reaches(lambda: self._trial.hooks_run("stop") > stops, _STOP_LIMIT)
-
-
-def _identities(trial: Trial, first: _Seat, second: _Seat) -> ProbeResult:
+def _identities(trial: Trial, first: Seat, second: Seat) -> ProbeResult:
     if first.conversation == second.conversation:
         return ProbeResult(False, "The hooks took two terminals for one agent.")
     listed = json.loads(trial.sandbox.run(["tellwire", "roster", "--json"]).stdout)
@@ -125,7 +112,7 @@ def _identities(trial: Trial, first: _Seat, second: _Seat) -> ProbeResult:
 
 
 def _survival(
-    trial: Trial, seat: _Seat, reset: Callable[[], None], done: str, lingers: int
+    trial: Trial, seat: Seat, reset: Callable[[], None], done: str, lingers: int
 ) -> ProbeResult:
     endings = trial.hooks_run("session-end")
     # A UI that was still busy ignores the command, which shows only in the next request.

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -16,11 +16,13 @@ from tellwire.probe.fake_model.script import ROOT
 from tellwire.probe.sandbox.box import TIME_LIMIT, Sandbox
 from tellwire.probe.trial.host import RealHost
 from tellwire.probe.trial.tap import Tap
-from tellwire.project.bundle import Extension, resolve
+from tellwire.project.bundle import Extension, Part, resolve
 from tellwire.project.settings import Settings
-from tellwire.tables.model import EventSpec, Table
+from tellwire.tables.model import EventSpec, PartKind, Table
 
 _SETTINGS = Settings()
+PLUGIN = _SETTINGS.name
+PART_NAMES: Mapping[PartKind, str] = {"skills": "perch", "commands": "chirp", "agents": "finch"}
 _SERVER_START_LIMIT = 60
 # The tool of canary_plugin.py. Compiling it would load that module here, over the project's own.
 _SIGN = ToolDefinition(
@@ -36,9 +38,20 @@ def canary(label: str) -> str:
     return f"canary-{label}-sings"
 
 
+def _part(kind: PartKind, name: str) -> Part:
+    """A part with one canary for its description, and another in its text."""
+    body = canary(f"{kind}-text") + (" $ARGUMENTS\n" if kind == "commands" else "\n")
+    return Part(kind, name, {"name": name, "description": canary(kind)}, body)
+
+
 class Trial:
     def __init__(
-        self, sandbox: Sandbox, table: Table, style: str, channels: Collection[str]
+        self,
+        sandbox: Sandbox,
+        table: Table,
+        style: str,
+        channels: Collection[str],
+        only_for: Mapping[str, frozenset[str]],
     ) -> None:
         assert table.probe
         self.sandbox = sandbox
@@ -48,9 +61,12 @@ class Trial:
         )
         self.tap = Tap(sandbox.state / _SETTINGS.name / "extension")
         source = Path(__file__).with_name("canary_plugin.py").read_text(encoding="utf-8")
-        extension = Extension(source, frozenset(get_args(EventKind)), tools=(_SIGN,))
+        tools = (_SIGN,) if "mcp-inbox" in channels else ()
+        kinds = frozenset(get_args(EventKind))
+        extension = Extension(source, kinds, tools=tools, only_for=only_for)
+        parts = tuple(_part(kind, name) for kind, name in PART_NAMES.items())
         bundle = sandbox.root / "bundle"
-        write(render_bundle(resolve(self.table, _SETTINGS, extension)), bundle)
+        write(render_bundle(resolve(self.table, _SETTINGS, extension, parts=parts)), bundle)
         self.tap.insert(bundle)
         self.host.load(bundle)
 

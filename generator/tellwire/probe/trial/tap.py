@@ -1,5 +1,6 @@
 """A wire tap on a bundle's launcher: what each hook answered, and what the server was asked."""
 
+import itertools
 import json
 import shlex
 import sys
@@ -12,7 +13,8 @@ from tellwire.tables.model import CapSpec
 _LAUNCHER = """\
 launcher="${{0%/*}}/tapped.sh"
 log={log}
-filter() if test -f "$log/filter-$1"; then sh "$log/filter-$1"; else cat; fi
+filter() if test -f "$log/filter-$1" && ! test -f "$log/stretched-$1"
+then sh "$log/filter-$1"; else cat; fi
 case $1 in
 hook) sh "$launcher" "$@" | filter "$2" | tee -a "$log/hook-$2"; echo >>"$log/ended-$2" ;;
 serve) tee -a "$log/server-input" | sh "$launcher" "$@" | tee -a "$log/server-output" ;;
@@ -26,6 +28,7 @@ class Tap:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._rules = itertools.count(1)
         folder.parent.mkdir(0o700, exist_ok=True)
         folder.mkdir(0o700)
 
@@ -37,6 +40,15 @@ class Tap:
     def leave_canary(self, event: str, canary: str) -> None:
         """Have the event's first handler post this to its own agent."""
         (self._folder / f"canary-{event}").write_text(canary, encoding="utf-8")
+
+    def decide(self, kind: str, trigger: str, verdict: str, text: str) -> None:
+        """Have a handler return this decision where the prompt or tool input holds `trigger`."""
+        rule = self._folder / f"rule-{kind}-{next(self._rules)}"
+        rule.write_text(json.dumps([trigger, verdict, text]), encoding="utf-8")
+
+    def handled(self, kind: str) -> list[dict[str, Any]]:
+        """What a handler was given at each event of this kind."""
+        return [entry for entry in self._callers() if entry["kind"] == kind]
 
     def stretch(self, event: str, canary: str, cap: CapSpec) -> None:
         """Pad the context that holds this canary to the cap."""

@@ -1,0 +1,67 @@
+"""The part of the sessions run in which a person types a prompt or a command, or approves a call."""
+
+from tellwire.core.rules.placeholders import fill
+from tellwire.probe.claims import unknown, verdict
+from tellwire.probe.fake_model.script import Shell
+from tellwire.probe.scenarios.seat import Seat
+from tellwire.probe.trial.run import PART_NAMES, PLUGIN, Trial, canary
+from tellwire.tables.observation import ProbeResult
+
+_DIALOG_LIMIT = 10
+_APPROVAL_LIMIT = 5
+_MOST_APPROVALS = 6
+
+
+def denied_prompt(trial: Trial, seat: Seat) -> ProbeResult:
+    prompt, reason = canary("unwanted"), canary("prompt-refused")
+    trial.tap.decide("prompt", prompt, "deny", reason)
+    is_taken = seat.screen.offer(
+        prompt, lambda: reason in trial.tap.answered() or trial.anyone_heard(prompt)
+    )
+    if not is_taken:
+        return unknown("The terminal UI did not take the prompt.")
+    if not trial.anyone_heard(prompt):
+        seat.take_turn()  # a host may keep a refused prompt, and send it with the next
+    return verdict(
+        not trial.anyone_heard(prompt),
+        "A denied prompt did not reach the model, then or with the next prompt.",
+        "A denied prompt reached the model.",
+    )
+
+
+def approval(trial: Trial, seat: Seat) -> ProbeResult:
+    """A headless run cannot tell a host that asks from one that refuses. This can."""
+    made, reason, screen = trial.sandbox.workspace / "approved", canary("approve"), seat.screen
+    turns = trial.host.transcript.turns(seat.agent)
+
+    def is_over() -> bool:
+        return made.exists() or trial.host.transcript.turns(seat.agent) > turns
+
+    trial.tap.decide("before-tool", "touch approved", "ask", reason)
+    trial.host.extend({seat.agent: [Shell("touch approved")]})
+    trial.host.prompt(screen, seat.agent)
+    screen.wait(lambda: is_over() or reason in trial.tap.answered(), "run a hook")
+    screen.reaches(lambda: is_over() or screen.shows(reason), _DIALOG_LIMIT)
+    if made.exists():
+        return ProbeResult(False, "In the terminal UI, the command ran without approval.")
+    for _ in range(_MOST_APPROVALS):
+        screen.press("\r")
+        if screen.reaches(is_over, _APPROVAL_LIMIT):
+            break
+    return verdict(
+        made.exists(),
+        "The command ran once it was approved in the terminal UI, and never unapproved.",
+        "The terminal UI offered no approval that let the command run.",
+    )
+
+
+def command(trial: Trial, seat: Seat) -> ProbeResult:
+    invoke = trial.table.layout.parts["commands"].invoke
+    argument = canary("argument")
+    line = fill(invoke, {"plugin": PLUGIN, "name": PART_NAMES["commands"]})
+    seat.screen.offer(f"{line} {argument}", lambda: trial.anyone_heard(argument))
+    return verdict(
+        trial.anyone_heard(canary("commands-text")) and trial.anyone_heard(argument),
+        "A typed command's text and its argument reached the model.",
+        "A typed command did not bring its text and its argument to the model.",
+    )

@@ -1,0 +1,41 @@
+"""A person at one terminal UI, who takes turns with a scripted agent."""
+
+from collections.abc import Callable
+
+from tellwire.probe.fake_model.script import Shell, Step
+from tellwire.probe.sandbox.terminal import Terminal
+from tellwire.probe.trial.run import Trial
+
+_STOP_LIMIT = 30
+
+
+class Seat:
+    """One terminal UI, idle after its first turn. `signature` is a command of its last turn."""
+
+    def __init__(self, trial: Trial, agent: str) -> None:
+        self._trial = trial
+        self.agent = agent
+        self.signature = ""
+        self._turn(self._open)
+        self.conversation = trial.tap.conversation_that_ran(self.signature)
+
+    def take_turn(self) -> None:
+        self._turn(lambda: self._trial.host.prompt(self.screen, self.agent))
+
+    def remembers(self, text: str) -> bool:
+        return text in self._trial.host.transcript.of(self.agent)[-1].text
+
+    def _open(self) -> None:
+        self.screen: Terminal = self._trial.host.join(self.agent, {"TELLWIRE_AGENT": self.agent})
+
+    def _turn(self, begin: Callable[[], None]) -> None:
+        host = self._trial.host
+        turns, stops = host.transcript.turns(self.agent), self._trial.hooks_run("stop")
+        self.signature = f"signed-by-{self.agent}-in-turn-{turns}"
+        steps: list[Step] = [Shell(f"true {self.signature}")]
+        host.extend({self.agent: steps})
+        begin()
+        self.screen.wait(lambda: host.transcript.turns(self.agent) > turns, "end a turn")
+        host.raise_faults()
+        if any(event.kind == "stop" for event in self._trial.table.events.values()):
+            self.screen.reaches(lambda: self._trial.hooks_run("stop") > stops, _STOP_LIMIT)
