@@ -3,12 +3,13 @@ import json
 import pytest
 
 from tellwire.probe.fake_model.model import SUMMARY, Model, prompt_for
-from tellwire.probe.fake_model.script import Fail, HostTool, Read, Say, Shell
+from tellwire.probe.fake_model.script import Edit, Fail, HostTool, Read, Say, Shell
 from tellwire.probe.fake_model.style import Style
 from tellwire.probe.fake_model.wires import anthropic_messages, openai_responses
 
 CALLS = {
     "shell": {"name": "sh", "arguments": {"line": "{command}"}},
+    "edit": {"name": "patch", "arguments": {"at": "{path}", "text": "{text}", "or": "{patch}"}},
     "mcp": {"name": "run", "script": "tools.{plugin}_{tool}({arguments})"},
 }
 
@@ -42,6 +43,16 @@ def test_each_request_plays_one_step_and_a_retry_plays_none(tmp_path):
     assert replies == [*[{"line": "ls"}] * 2, *[{"line": "exit 3"}] * 2, "bye", "done"]
     assert calls == ["ran"]
     assert model.transcript.turns() == 2
+
+
+def test_an_edit_is_given_as_an_absolute_path_and_as_a_patch(tmp_path):
+    model = model_for({"root": [Edit("a b.txt", "one\n{two}\n")]}, tmp_path)
+
+    assert played(model, request(prompt_for("root"))) == {
+        "at": str(tmp_path / "a b.txt"),
+        "text": "one\n{two}\n",
+        "or": "*** Begin Patch\n*** Add File: a b.txt\n+one\n+{two}\n*** End Patch\n",
+    }
 
 
 def test_side_requests_play_nothing_and_a_fork_is_not_its_parent(tmp_path):

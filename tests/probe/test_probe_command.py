@@ -16,6 +16,7 @@ from tellwire.cli.app import run
 from tellwire.probe.claims import weakest
 from tellwire.probe.records import SECTIONS
 from tellwire.probe.trial.run import eventually
+from tellwire.tables.features import FEATURES
 from tellwire.tables.observation import ProbeResult
 
 RECORD = Path("capabilities/observed/toy-1.0.0.json")
@@ -39,7 +40,8 @@ def test_everything_that_works_is_true_and_the_record_is_portable(project_folder
     assert run(["probe", "--allow-network"]) == 0
 
     assert claims_that_are(False) == {"features.context-on-disk"}
-    assert claims_that_are(None) == {"features.subagent-isolation"}
+    undeclared = FEATURES.keys() - {"handler-context", "deny-at-stop"}
+    assert claims_that_are(None) == {f"features.{n}" for n in ("subagent-isolation", *undeclared)}
     # The toy has no toast declared, and is the one host here that subscribes.
     assert {"channels.host-toast", "channels.mcp-resource-updated"} < claims_that_are(True)
     assert not re.search(r"/|tellwire-|[0-9a-f]{8}", RECORD.read_text())
@@ -104,7 +106,7 @@ def test_a_host_that_does_not_start_is_unknown_never_false(project_folder, capsy
     assert run(["probe", "--allow-network"]) == 1
 
     assert claims_that_are(True) == claims_that_are(False) == set()
-    assert len(claims_that_are(None)) == 19
+    assert len(claims_that_are(None)) == 19 + len(FEATURES)
     assert "toy: cannot start" in capsys.readouterr().err
 
 

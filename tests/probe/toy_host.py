@@ -32,6 +32,8 @@ def text(words):
 
 def fire(event, **fields):
     """Run an event's hook, start its waiter if it has one, and return the hook's response."""
+    if event not in HOOKS:
+        return {}
     payload = json.dumps({**session, "cwd": os.getcwd(), **fields})
     hook, *others = HOOKS[event]
     for waiter in others if "--ui" in sys.argv else ():
@@ -68,23 +70,54 @@ class Server:
 
 
 def ask_model():
-    body = json.dumps({"messages": messages, "tools": ["shell"]}).encode()
+    offered = [*BUNDLE.glob("skills/*/SKILL.md"), *BUNDLE.glob("agents/*.md")]
+    tools = ["shell", *(path.read_text() for path in offered)]
+    body = json.dumps({"messages": messages, "tools": tools}).encode()
     with urllib.request.urlopen(os.environ["TOY_MODEL"], body) as response:
         return json.load(response)["content"][0]
 
 
-def take_turn():
+def refusal(response):
+    if "ask" in response and "--ui" in sys.argv:
+        input(response["ask"])
+        return None
+    return response.get("deny") or response.get("ask")
+
+
+def use(tool, given):
+    """Run a tool, and return what it printed."""
+    printed = ""
+    if tool == "shell":
+        printed = subprocess.run(given["command"], shell=True, stdout=-1, text=True).stdout
+        content = given["command"]
+    elif tool == "write":
+        content = str(Path(given["file"]).write_text(given["text"]))
+    elif tool == "agent":
+        parent, messages[:] = messages[:], []
+        say(text(given["prompt"]))
+        work(is_hooked="unhooked-subagents" not in QUIRKS)
+        content, messages[:] = "done", parent
+    else:
+        content = server.ask("tools/call", name=tool, arguments=given, _meta=session)["content"]
+        if f"garbles-{tool}" in QUIRKS:
+            content = [text("expected record, received array")]
+    say({"type": "tool_result", "content": content})
+    return printed
+
+
+def work(is_hooked=True):
     while (block := ask_model())["type"] == "tool_use":
-        if block["name"] == "shell":
-            subprocess.run(block["input"]["command"], shell=True)
-            say({"type": "tool_result", "content": block["input"]["command"]})
+        tool, given = block["name"], block["input"]
+        response = fire("BeforeTool", tool=tool, input=given) if is_hooked else {}
+        if reason := refusal(response):
+            say({"type": "tool_result", "content": "No." if "hides-reasons" in QUIRKS else reason})
         else:
-            call = {"name": block["name"], "arguments": block["input"]}
-            result = server.ask("tools/call", **call, _meta=session)
-            if f"garbles-{block['name']}" in QUIRKS:
-                result = {"content": [text("expected record, received array")]}
-            say({"type": "tool_result", "content": result["content"]})
-        fire("AfterTool", input=block["input"])
+            given = response.get("rewrite", given)
+            fire("AfterTool", tool=tool, input=given, output=use(tool, given))
+
+
+def take_turn():
+    work()
     if reason := fire("Stop").get("continue"):
         say(text(reason))
         take_turn()
@@ -98,9 +131,14 @@ def obey(line):
     elif line == "/compact":
         if "compacts-context" in QUIRKS:
             fire("AfterTool")
+        fire("BeforeCompact")
         say(text("Sum it up."))
         messages[:] = [{"role": "user", "content": [ask_model()]}]
-    elif line:
+    elif line.startswith("/"):
+        name, _, arguments = line[1:].partition(" ")
+        if (path := BUNDLE / "commands" / f"{name}.md").exists():
+            obey(path.read_text().replace("$ARGUMENTS", arguments))
+    elif line and "deny" not in fire("Prompt", prompt=line):
         say(text(line))
         take_turn()
 

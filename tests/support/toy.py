@@ -14,7 +14,7 @@ EVIDENCE = {
 }
 
 
-def toy_table(*, caps=False, mcp=False, ui=False):
+def toy_table(*, caps=False, mcp=False, ui=False, features=False):
     """Each option costs a probe one more launch, or a server."""
     context = {"field": "context", **({"cap": {"size": 2000, "unit": "utf-8"}} if caps else {})}
     table = {
@@ -76,7 +76,31 @@ def toy_table(*, caps=False, mcp=False, ui=False):
         }
         cleared = {"field": "source", "equals": "clear", "means": "cleared"}
         table["hooks"]["events"]["Start"]["when"] = [cleared]
+    if features:
+        _declare_features(table)
     return json.loads(json.dumps(table))
+
+
+def _declare_features(table):
+    hooks, calls = table["hooks"], table["probe"]["styles"]["direct"]
+    hooks["fields"] |= {key: [key] for key in ("tool", "prompt", "output")}
+    hooks["tools"] = {
+        "shell": {"action": "shell", "command": ["command"]},
+        "write": {"action": "edit", "paths": ["file"]},
+    }
+    verdicts = {verdict: {"field": verdict} for verdict in ("deny", "ask", "rewrite")}
+    hooks["events"] |= {
+        "Prompt": {"kind": "prompt", "deny": {"field": "deny"}},
+        "BeforeTool": {"kind": "before-tool", **verdicts},
+        "BeforeCompact": {"kind": "before-compact"},
+    }
+    table["bundle"]["parts"] = {
+        "skills": {"form": "markdown", "path": "skills/{name}/SKILL.md"},
+        "commands": {"form": "markdown", "path": "commands/{name}.md", "invoke": "/{name}"},
+        "agents": {"form": "markdown", "path": "agents/{name}.md"},
+    }
+    calls["edit"] = {"name": "write", "arguments": {"file": "{path}", "text": "{text}"}}
+    calls["subagent"] = {"name": "agent", "arguments": {"prompt": "{prompt}"}}
 
 
 def install_toy(version, *quirks):

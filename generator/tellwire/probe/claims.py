@@ -39,7 +39,7 @@ def declared(table: Table, *names: str) -> list[Claim]:
 
 
 def undeclared(table: Table) -> Findings:
-    """The hook and plugin features with nothing to try, each with the table's reason if it has one."""
+    """The hook and plugin features that leave nothing to try, and why."""
     reasons = (table.probe or {}).get("lacks", {})
     no_way = f"For {table.host} {table.version}, no way is known to"
     return {

@@ -1,4 +1,4 @@
-"""The part of the sessions run in which a person types a prompt or a command, or approves a call."""
+"""The part of the sessions run in which a person types a line, or approves a call."""
 
 from tellwire.core.rules.placeholders import fill
 from tellwire.probe.claims import unknown, verdict

@@ -1,0 +1,100 @@
+"""The hook and plugin features on a made-up host: each can be true, false and unknown."""
+
+import pytest
+from support.toy import install_toy, pin_only, snapshot, toy_table
+
+from tellwire.cli.app import run
+from tellwire.probe.sandbox import terminal
+from tellwire.probe.scenarios import attention, delivery
+from tellwire.probe.survey import Survey
+from tellwire.project.load import load_project
+from tellwire.tables.features import FEATURES
+from tellwire.tables.load import parse_table
+
+pytestmark = pytest.mark.usefixtures("project_folder", "quick_typist")
+
+
+@pytest.fixture
+def probe(monkeypatch):
+    """Probe a table on the toy, without the launches that settle none of these features."""
+    for scenario in (attention, delivery):
+        monkeypatch.setattr(scenario, "claims", lambda table: [])
+
+    def features_of(table, *quirks):
+        install_toy("1.0.0", *quirks)
+        table["probe"]["terminal"].pop("clear")
+        (report,) = Survey(print, isolated=False)([parse_table(table)])
+        assert report.complete
+        return {name: report.observation.features[name] for name in FEATURES}
+
+    return features_of
+
+
+def that_are(result, found):
+    return {name for name, each in found.items() if each.result is result}
+
+
+def test_every_feature_of_a_right_table_is_true(probe):
+    assert that_are(True, probe(toy_table(ui=True, features=True))) == FEATURES.keys()
+
+
+def test_every_feature_of_a_wrong_table_is_false(probe, monkeypatch):
+    monkeypatch.setattr(terminal, "_MOST_ENTERS", 1)
+    monkeypatch.setattr(terminal, "_MOST_TYPINGS", 1)
+    table = toy_table(ui=True, features=True)
+    events, tools = table["hooks"]["events"], table["hooks"]["tools"]
+    for output in ("deny", "ask", "rewrite"):
+        events["BeforeTool"][output]["field"] = f"wrong-{output}"
+    events["Prompt"]["deny"]["field"] = events["Stop"]["continue"]["field"] = "wrong"
+    events["AfterTool"]["context"]["field"] = "wrong"
+    events["NeverFires"] = events.pop("BeforeCompact")
+    tools["shell"]["output"] = table["hooks"]["fields"]["output"] = ["wrong"]
+    tools["write"]["paths"] = ["text"]
+    for part in table["bundle"]["parts"].values():
+        part["path"] = f"wrong-{part['path']}"
+
+    assert that_are(False, probe(table)) == FEATURES.keys()
+
+
+def test_a_denial_does_not_pass_for_an_ask_or_a_rewrite(probe):
+    table = toy_table(ui=True, features=True)
+    before_tool = table["hooks"]["events"]["BeforeTool"]
+    before_tool["ask"] = before_tool["deny"]
+    table["hooks"]["tools"]["shell"]["command"] = ["wrong"]  # so the core denies a rewrite
+
+    found = probe(table, "unhooked-subagents")
+
+    assert that_are(False, found) == {"ask", "rewrite", "shell-action", "deny-in-subagent"}
+    assert found["rewrite"].reason.startswith("Neither")
+
+
+def test_what_is_not_declared_is_unknown_for_the_hosts_own_reason(probe):
+    table = toy_table(ui=True, features=True)
+    before_tool = table["hooks"]["events"]["BeforeTool"]
+    del before_tool["ask"], before_tool["rewrite"]
+    table["probe"]["lacks"] = {"ask": "The toy has no dialogs."}
+
+    found = probe(table)
+
+    assert that_are(None, found) == {"ask", "rewrite"}
+    assert found["ask"].reason == "The toy has no dialogs."
+    assert "toy 1.0.0" in found["rewrite"].reason
+
+
+def test_a_release_that_drops_the_reason_for_a_denial_is_a_loss(project_folder, capsys):
+    install_toy("1.0.0")
+    install_toy("2.0.0", "hides-reasons")
+    pin_only(project_folder, toy_table(features=True))
+    assert run(["probe", "--allow-network"]) == run(["generate"]) == 0
+    before = snapshot(project_folder)
+
+    assert run(["bump", "toy", "2.0.0", "--allow-network"]) == 1
+
+    assert "lost: deny: was true, is false" in capsys.readouterr().err
+    assert snapshot(project_folder) == before
+
+    assert run(["bump", "toy", "2.0.0", "--allow-network", "--accept-loss"]) == 0
+
+    warnings = [line for line in capsys.readouterr().err.splitlines() if "warning" in line]
+    assert any("deny" in line for line in warnings)
+    assert FEATURES["deny"].is_declared(load_project(project_folder).table("toy"))
