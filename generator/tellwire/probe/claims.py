@@ -41,7 +41,7 @@ def declared(table: Table, *names: str) -> list[Claim]:
 def undeclared(table: Table) -> Findings:
     """The hook and plugin features that leave nothing to try, and why."""
     reasons = (table.probe or {}).get("lacks", {})
-    no_way = f"For {table.host} {table.version}, no way is known to"
+    no_way = f"The table of {table.host} {table.version} describes no way to"
     return {
         feature(name): unknown(reasons.get(name) or f"{no_way} {_lowered(each.caption)}.")
         for name, each in FEATURES.items()

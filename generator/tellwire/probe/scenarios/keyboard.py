@@ -5,6 +5,7 @@ from tellwire.probe.claims import unknown, verdict
 from tellwire.probe.fake_model.script import Shell
 from tellwire.probe.scenarios.seat import Seat
 from tellwire.probe.trial.run import PART_NAMES, PLUGIN, Trial, canary
+from tellwire.tables.model import Table
 from tellwire.tables.observation import ProbeResult
 
 _DIALOG_LIMIT = 10
@@ -55,11 +56,21 @@ def approval(trial: Trial, seat: Seat) -> ProbeResult:
     )
 
 
+def command_line(table: Table) -> str | None:
+    """What a person types to run the probe's command, if the table says."""
+    parts, prefix = table.layout.parts, (table.probe or {}).get("terminal", {}).get("skill-prefix")
+    values = {"plugin": PLUGIN, "name": PART_NAMES["commands"]}
+    if invoke := parts["commands"].invoke:
+        return str(fill(invoke, values))
+    if prefix and "skills" in parts and (invoke := parts["skills"].invoke):
+        return f"{prefix}{fill(invoke, values)}"
+    return None
+
+
 def command(trial: Trial, seat: Seat) -> ProbeResult:
-    invoke = trial.table.layout.parts["commands"].invoke
     argument = canary("argument")
-    line = fill(invoke, {"plugin": PLUGIN, "name": PART_NAMES["commands"]})
-    seat.screen.offer(f"{line} {argument}", lambda: trial.anyone_heard(argument))
+    line = f"{command_line(trial.table)} {argument}"
+    seat.screen.offer(line, lambda: trial.anyone_heard(argument))
     return verdict(
         trial.anyone_heard(canary("commands-text")) and trial.anyone_heard(argument),
         "A typed command's text and its argument reached the model.",
