@@ -14,7 +14,7 @@ from tellwire.project.load import load_project
 from tellwire.tables.model import CHANNELS
 from tellwire.tables.observation import build_observation
 
-FEATURES = ("pictures", "stop-continuation", "context-on-disk")
+FEATURES = ("pictures", "stop-continuation", "context-on-disk", "deny")
 
 
 class Results(dict):
@@ -83,6 +83,20 @@ def test_a_loss_exits_1_and_changes_nothing(project_folder, results, capsys, cla
 
     assert f"{claim}: was true" in capsys.readouterr().err
     assert snapshot(project_folder) == before
+
+
+def test_a_denial_that_stops_working_is_a_loss_and_stays_declared(project_folder, results, capsys):
+    pin_only(project_folder, toy_table(mcp=True, features=True))
+    assert run(["probe"]) == run(["generate"]) == 0
+    results["deny"] = False
+
+    assert run(["probe", "--check"]) == run(["bump", "toy", "2.0.0"]) == 1
+    assert "lost: deny: was true, is false" in capsys.readouterr().err
+
+    assert run(["bump", "toy", "2.0.0", "--accept-loss"]) == 0
+    assert "deny" in pinned(project_folder).events["BeforeTool"].outputs
+    warnings = [line for line in capsys.readouterr().err.splitlines() if "warning" in line]
+    assert any("BeforeTool.deny" in line for line in warnings), warnings
 
 
 def test_an_accepted_loss_is_declared(project_folder, results):

@@ -1,13 +1,11 @@
 """The hook and plugin features on a made-up host: each can be true, false and unknown."""
 
 import pytest
-from support.toy import install_toy, pin_only, snapshot, toy_table
+from support.toy import install_toy, toy_table
 
-from tellwire.cli.app import run
 from tellwire.probe.sandbox import terminal
 from tellwire.probe.scenarios import attention, delivery
 from tellwire.probe.survey import Survey
-from tellwire.project.load import load_project
 from tellwire.tables.features import FEATURES
 from tellwire.tables.load import parse_table
 
@@ -22,7 +20,7 @@ def probe(monkeypatch):
 
     def features_of(table, *quirks):
         install_toy("1.0.0", *quirks)
-        table["probe"]["terminal"].pop("clear")
+        table["probe"].get("terminal", {}).pop("clear", None)
         (report,) = Survey(print, isolated=False)([parse_table(table)])
         assert report.complete
         return {name: report.observation.features[name] for name in FEATURES}
@@ -68,33 +66,17 @@ def test_a_denial_does_not_pass_for_an_ask_or_a_rewrite(probe):
     assert found["rewrite"].reason.startswith("Neither")
 
 
-def test_what_is_not_declared_is_unknown_for_the_hosts_own_reason(probe):
+def test_a_denial_needs_its_reason_and_what_cannot_be_tried_is_unknown(probe):
     table = toy_table(ui=True, features=True)
     before_tool = table["hooks"]["events"]["BeforeTool"]
     del before_tool["ask"], before_tool["rewrite"]
     table["probe"]["lacks"] = {"ask": "The toy has no dialogs."}
 
-    found = probe(table)
+    del table["probe"]["terminal"]
 
-    assert that_are(None, found) == {"ask", "rewrite"}
+    found = probe(table, "hides-reasons")
+
+    assert that_are(False, found) == {"deny", "deny-in-subagent"}
+    assert that_are(None, found) == {"ask", "rewrite", "deny-prompt", "commands", "before-compact"}
     assert found["ask"].reason == "The toy has no dialogs."
     assert "toy 1.0.0" in found["rewrite"].reason
-
-
-def test_a_release_that_drops_the_reason_for_a_denial_is_a_loss(project_folder, capsys):
-    install_toy("1.0.0")
-    install_toy("2.0.0", "hides-reasons")
-    pin_only(project_folder, toy_table(features=True))
-    assert run(["probe", "--allow-network"]) == run(["generate"]) == 0
-    before = snapshot(project_folder)
-
-    assert run(["bump", "toy", "2.0.0", "--allow-network"]) == 1
-
-    assert "lost: deny: was true, is false" in capsys.readouterr().err
-    assert snapshot(project_folder) == before
-
-    assert run(["bump", "toy", "2.0.0", "--allow-network", "--accept-loss"]) == 0
-
-    warnings = [line for line in capsys.readouterr().err.splitlines() if "warning" in line]
-    assert any("deny" in line for line in warnings)
-    assert FEATURES["deny"].is_declared(load_project(project_folder).table("toy"))
