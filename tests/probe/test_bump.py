@@ -96,7 +96,7 @@ def test_a_denial_that_stops_working_is_a_loss_and_stays_declared(project_folder
     assert run(["bump", "toy", "2.0.0", "--accept-loss"]) == 0
     assert "deny" in pinned(project_folder).events["BeforeTool"].outputs
     warnings = [line for line in capsys.readouterr().err.splitlines() if "warning" in line]
-    assert any("BeforeTool.deny" in line for line in warnings), warnings
+    assert any("deny is declared, but a probe saw it fail" in line for line in warnings)
 
 
 def test_an_accepted_loss_is_declared(project_folder, results):

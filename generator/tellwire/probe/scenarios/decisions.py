@@ -3,6 +3,8 @@
 No channel is wired, and hooks are narrowed to actions, as in a plugin that is only a guard.
 """
 
+from collections.abc import Callable
+
 from tellwire.probe.claims import Claim, Findings, declared, feature, unknown, verdict
 from tellwire.probe.fake_model.script import ROOT, Edit, Shell, Spawn, Step
 from tellwire.probe.trial.run import Trial, canary
@@ -42,7 +44,7 @@ def only_for(table: Table) -> dict[str, frozenset[str]]:
 def settle(trial: Trial) -> Findings:
     run = _Run(trial)
     run.play()
-    judges = {
+    judges: dict[str, Callable[[], ProbeResult]] = {
         "deny": lambda: run.denial("denied", ROOT),
         "deny-in-subagent": lambda: run.denial("barred", _CHILD),
         "ask": run.ask,
