@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from tellwire.probe.claims import Claim, Findings, declared, feature, unknown, verdict
 from tellwire.probe.fake_model.script import ROOT, Edit, Shell, Spawn, Step
-from tellwire.probe.trial.run import Trial, canary
+from tellwire.probe.trial.run import PART_NAMES, Trial, canary
 from tellwire.tables.model import Json, Table
 from tellwire.tables.observation import ProbeResult
 
@@ -53,7 +53,7 @@ def settle(trial: Trial) -> Findings:
         "deny-at-stop": lambda: run.told("go-on", "A handler's reason for going on at a stop"),
         "shell-action": run.shell_action,
         "edit-action": run.edit_action,
-        "skills": lambda: run.told("skills", "The description of the plugin's skill"),
+        "skills": run.skill,
         "agents": lambda: run.told("agents", "The description of the plugin's subagent"),
     }
     return {claim: judges[claim.name]() for claim in claims(trial.table)}
@@ -124,6 +124,12 @@ class _Run:
             f"{what} reached the model.",
             f"{what} did not reach the model.",
         )
+
+    def skill(self) -> ProbeResult:
+        described = self.told("skills", "The description of the plugin's skill")
+        if not described.result and self._trial.host.transcript.count(PART_NAMES["skills"]):
+            return ProbeResult(True, "The plugin's skill was listed by name, with no description.")
+        return described
 
     def shell_action(self) -> ProbeResult:
         calls = [call for call in self._calls("shell") if call["command"] == _PLAIN]

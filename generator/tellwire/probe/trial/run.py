@@ -22,7 +22,7 @@ from tellwire.tables.model import EventSpec, PartKind, Table
 
 _SETTINGS = Settings()
 PLUGIN = _SETTINGS.name
-PART_NAMES: Mapping[PartKind, str] = {"skills": "perch", "commands": "chirp", "agents": "finch"}
+PART_NAMES: Mapping[PartKind, str] = {"skills": "perchwood", "commands": "chirp", "agents": "finch"}
 _SERVER_START_LIMIT = 60
 # The tool of canary_plugin.py. Compiling it would load that module here, over the project's own.
 _SIGN = ToolDefinition(
