@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager
 
 from tellwire.core.mcp.client import Client
-from tellwire.core.mcp.stdio import Connection
+from tellwire.core.mcp.stdio import StdioLoop
 
 INBOX = "agent-bundle://notices/inbox"
 PNG = bytes.fromhex(
@@ -35,7 +35,7 @@ STATELESS = {
 @contextmanager
 def connected(server):
     (requests, to_server), (from_server, replies) = _pipe(), _pipe()
-    thread = threading.Thread(target=Connection(server, requests, replies).serve, daemon=True)
+    thread = threading.Thread(target=StdioLoop(server, requests, replies).serve, daemon=True)
     thread.start()
     try:
         yield Client(to_server, from_server)

@@ -73,7 +73,7 @@ def read_bundle(table: Table, folder: Path) -> FoundBundle | None:
 
 def _constants(module: ast.Module) -> dict[str, Any]:
     """`HOST`, the settings in `PLUGIN`, the names in `TOOLS`, and the adapter's host and kinds."""
-    found = {}
+    found: dict[str, Any] = {}
     for statement in module.body:
         match statement:
             case ast.Assign([ast.Name("HOST")], ast.Constant(host)):

@@ -13,7 +13,7 @@ from tellwire.install.found_bundles import found_bundles
 from tellwire.install.presence import Presence, look, stale_files
 from tellwire.install.programs import ProgramFailed
 from tellwire.install.rivals import rivals, shares_server_names
-from tellwire.install.steps import Step
+from tellwire.install.steps import InstallStep
 from tellwire.install.target import WHOLE_BUNDLE, Files, Target, files_to_install, placed
 from tellwire.project.model import Project
 
@@ -22,7 +22,7 @@ from tellwire.project.model import Project
 class Plan:
     target: Target
     before: Presence
-    steps: list[Step]
+    steps: list[InstallStep]
     changes_host: bool
 
     @property
@@ -64,7 +64,7 @@ def plan_install(project: Project, host: str) -> Plan:
     if not is_current:
         # Hosts that copy a bundle keep the old copy for as long as its version is the same.
         first = [steps.unregister(target)] if before.registered else []
-        check = Step([], partial(_verify, target, files))
+        check = InstallStep([], partial(_verify, target, files))
         changes = [*first, *changes, steps.register(target), check]
     last = steps.forget(target.plugin, paths.TOLD_FILE)
     return Plan(
@@ -127,7 +127,7 @@ def _not_ours(target: Target, what: str) -> TellwireError:
     )
 
 
-def _file_steps(target: Target, files: Files) -> Iterator[Step]:
+def _file_steps(target: Target, files: Files) -> Iterator[InstallStep]:
     """Our own copy, then the copies for a host that has no install command."""
     kept = target.our_files(target.kept)
     copied = target.our_files(target.copies.get(WHOLE_BUNDLE, target.kept))

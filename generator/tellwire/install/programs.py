@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from tellwire.core.mcp.client import Client, NoReply, Refused
+from tellwire.core.mcp.client import Client, Refused, ServerSilent
 from tellwire.core.model.errors import TellwireError
 from tellwire.tables.model import Json
 from tellwire.tables.problems import printable
@@ -70,7 +70,7 @@ def talking_to(
         assert process.stdin and process.stdout
         try:
             yield Client(process.stdin, process.stdout)
-        except NoReply:
+        except ServerSilent:
             process.wait()
             raise ProgramFailed(argv, f"{_ending(process)} with no reply", _text(log)) from None
         except Refused as refusal:

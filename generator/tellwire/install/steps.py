@@ -19,14 +19,14 @@ from tellwire.project.executable import lacks_mode, read_with_mode
 
 
 @dataclass(frozen=True)
-class Step:
+class InstallStep:
     """`take` makes the change, and leaves on the stack what would undo it."""
 
     lines: Sequence[str]
     take: Callable[[ExitStack], None]
 
 
-def record_runtime(plugin: str) -> Step:
+def record_runtime(plugin: str) -> InstallStep:
     path = Path(state_folder(plugin), paths.RUNTIME_FILE)
 
     def take(undo: ExitStack) -> None:
@@ -36,10 +36,10 @@ def record_runtime(plugin: str) -> Step:
             undo.callback(path.unlink, missing_ok=True)
         runtime.record(plugin)
 
-    return Step([f"write  {path}"], take)
+    return InstallStep([f"write  {path}"], take)
 
 
-def replace_files(place: Path, old: Mapping[Path, bytes], new: Mapping[Path, bytes]) -> Step:
+def replace_files(place: Path, old: Mapping[Path, bytes], new: Mapping[Path, bytes]) -> InstallStep:
     """`old` holds the files of ours that are at `place` now."""
     paths = [
         path
@@ -54,10 +54,10 @@ def replace_files(place: Path, old: Mapping[Path, bytes], new: Mapping[Path, byt
         writer.apply(changes, top)
         undo.callback(writer.apply, [writer.Change(c.path, c.new, c.old) for c in changes], top)
 
-    return Step([f"{'write ' if new else 'delete'} {place}"] if paths else [], take)
+    return InstallStep([f"{'write ' if new else 'delete'} {place}"] if paths else [], take)
 
 
-def register(target: Target) -> Step:
+def register(target: Target) -> InstallStep:
     adds, removes = _commands(target)
 
     def take(undo: ExitStack) -> None:
@@ -67,10 +67,10 @@ def register(target: Target) -> Step:
             for inverse in removes[::-1][index : index + 1]:
                 undo.callback(_try_each, target, [inverse])
 
-    return Step([f"run    {shlex.join(command)}" for command in adds], take)
+    return InstallStep([f"run    {shlex.join(command)}" for command in adds], take)
 
 
-def unregister(target: Target) -> Step:
+def unregister(target: Target) -> InstallStep:
     adds, removes = _commands(target)
 
     def take(undo: ExitStack) -> None:
@@ -79,10 +79,10 @@ def unregister(target: Target) -> Step:
         if (failures := _try_each(target, removes)) and look(target).registered:
             raise failures[-1]
 
-    return Step([f"run    {shlex.join(command)}" for command in removes], take)
+    return InstallStep([f"run    {shlex.join(command)}" for command in removes], take)
 
 
-def forget(plugin: str, name: str) -> Step:
+def forget(plugin: str, name: str) -> InstallStep:
     """Drop a mark that hooks left in the state folder. It goes last, and is not undone."""
     path = os.path.join(state_folder(plugin), name)
 
@@ -90,7 +90,7 @@ def forget(plugin: str, name: str) -> Step:
         with suppress(FileNotFoundError):
             os.unlink(path)
 
-    return Step([f"delete {path}"] if os.path.exists(path) else [], take)
+    return InstallStep([f"delete {path}"] if os.path.exists(path) else [], take)
 
 
 def _commands(target: Target) -> tuple[list[list[str]], list[list[str]]]:

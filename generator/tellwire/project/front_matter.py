@@ -16,7 +16,7 @@ _LONGEST = 20_000
 
 
 @dataclass(frozen=True)
-class Page:
+class MarkdownFile:
     values: Mapping[str, Any]
     lines: Mapping[str, int]
     """Where each key is."""
@@ -40,7 +40,7 @@ for _tag in ("bool", "int", "float", "timestamp", "value"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.as_written)
 
 
-def parse(file: str, text: str) -> Page:
+def parse(file: str, text: str) -> MarkdownFile:
     def fault(message: str, offset: int) -> InputError:
         line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
         return InputError([Problem(file, message, line, column)])
@@ -77,7 +77,9 @@ def parse(file: str, text: str) -> Page:
         if key.value in lines:
             raise fault(f"{quoted(key.value)} is given twice; remove one", at)
         lines[key.value] = text.count("\n", 0, at) + 1
-    return Page(values, lines, text[closing.end() :], text.count("\n", 0, closing.end()) + 1)
+    return MarkdownFile(
+        values, lines, text[closing.end() :], text.count("\n", 0, closing.end()) + 1
+    )
 
 
 def dump(values: Mapping[str, Any], body: str) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tellwire.core.extension.importing import Layout
+from tellwire.core.extension.importing import SourceLayout
 from tellwire.project.package_files import package_files
 from tellwire.tables.problems import Problem
 
@@ -36,7 +36,7 @@ class Import(NamedTuple):
 
 @dataclass
 class Sources:
-    layout: Layout
+    layout: SourceLayout
     imported: list[Path] = field(default_factory=list)
     """The entry file, and every module of the author's that it leads to."""
     outside: list[Import] = field(default_factory=list)
@@ -67,7 +67,7 @@ class Sources:
 
 
 def find_sources(entry: Path) -> Sources:
-    layout = Layout(str(entry))
+    layout = SourceLayout(str(entry))
     sources = Sources(layout, [Path(layout.entry)])
     if layout.package:
         sources.imported += _files_of(layout, layout.module, sources.imported)
@@ -90,7 +90,7 @@ def content(file: Path) -> bytes:
     return data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n") if file.suffix == ".py" else data
 
 
-def _files_of(layout: Layout, module: str, known: list[Path]) -> list[Path]:
+def _files_of(layout: SourceLayout, module: str, known: list[Path]) -> list[Path]:
     """The files that importing a module runs, other than those known."""
     parts = module.split(".")
     places = (layout.locate(".".join(parts[: end + 1])) for end in range(len(parts)))

@@ -40,7 +40,7 @@ def is_authors(namespace: Mapping[str, Any]) -> bool:
     return isinstance(namespace.get("__loader__"), _Loader)
 
 
-class Layout:
+class SourceLayout:
     """Where an extension's own modules are: in the folder of its top package, and in src/ there.
 
     `package` is the dotted name of the package that holds the entry file, if one does.
@@ -85,7 +85,7 @@ class OwnModules:
     _current: OwnModules | None = None
 
     def __init__(self, entry: str) -> None:
-        self.layout = Layout(entry)
+        self.layout = SourceLayout(entry)
         self.executed: list[ModuleType] = []
         """Every module of the author's that has started to run, in that order."""
         self.builtins = {**vars(builtins), "__import__": self._import}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tellwire.core.hooks import sighted
+from tellwire.core.hooks import reading
 from tellwire.core.hooks.adapter import Adapter, HookInput
 from tellwire.core.hooks.response import Response
 from tellwire.core.model.errors import TellwireError
@@ -50,7 +50,7 @@ class Deciding:
         self, ledger: Ledger, kind: EventKind, caller: Callable[[], Caller], payload: Json
     ) -> None:
         seen = self._seen
-        use = self._use = sighted.tool_use(self._host, seen) if kind in TOOL_KINDS else None
+        use = self._use = reading.tool_use(self._host, seen) if kind in TOOL_KINDS else None
         wanted = self._host.only_for.get(kind)
         if wanted and not (use and use.action in wanted):
             return

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from tellwire.core.hooks import sighted
+from functools import cache
+
+from tellwire.core.hooks import reading
 from tellwire.core.hooks.adapter import Adapter, HookInput
 from tellwire.core.hooks.response import Response
 from tellwire.core.model.callers import Caller
-from tellwire.core.model.errors import LedgerError, TellwireError
-from tellwire.core.model.plugin import is_switched_off
-from tellwire.core.operations import answering, nudging, roster
-from tellwire.core.rules.block import Cap
 from tellwire.core.store.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tellwire.core.hooks.response import Json
+    from tellwire.core.hooks.visit import Visit
 
-_BETWEEN = "\n\n"
-# With less room than this beside the author's words, the notices wait for the next event.
-_SMALLEST_BLOCK = 1000
 # Built-in tools that only read, or change only the caller's own inbox.
 _HARMLESS_TOOLS = ("drain", "list", "ack", "suppress", "unsuppress", "published", "roster")
 _WHY_ALLOWED = "This tool only reads notices, or changes this agent's own inbox."
@@ -31,136 +27,40 @@ def answer(
     if seen.meaning == "nothing":
         return
     event = host.events[name]
-    visit = _Visit(ledger, host, name, seen, response)
-    if visit.kind and visit.kind in host.handled:
+    kind = reading.kind_of(event, seen)
+
+    @cache
+    def visit() -> Visit:
+        # Most of the core, which a denial does without.
+        from tellwire.core.hooks.visit import Visit
+
+        return Visit(ledger, host, name, seen, response)
+
+    def caller() -> Caller:
+        return visit().caller() if host.plugin.durable else seen.caller
+
+    if kind and kind in host.handled:
         from tellwire.core.hooks.deciding import Deciding
 
-        if visit.kind not in ("before-tool", "prompt"):
-            visit.caller()
+        if kind not in ("before-tool", "prompt"):
+            caller()
         deciding = Deciding(host, name, seen, response)
-        deciding.run(ledger, visit.kind, visit.caller, payload)
-        if deciding.is_final:
-            return
-        visit.was_handled, visit.words = deciding.has_run, deciding.words
-        if deciding.words:
+        deciding.run(ledger, kind, caller, payload)
+        if deciding.words and not deciding.is_final:
             response.add(event.for_handlers["context"](name, deciding.words))
-        if deciding.is_gated:
-            response.send()
-        if deciding.go_on and visit.may_go_on():
-            text = f"{deciding.go_on}\n\n{nudging.FROM_A_PLUGIN}"
-            response.add(event.for_handlers["continue"](name, text))
-            response.send()
+        if deciding.is_final or (deciding.go_on and visit().go_on(deciding.go_on)):
             return
+        if deciding.is_gated or not host.plugin.durable:
+            response.send()
+        if not host.plugin.durable:
+            return
+        visit().was_handled, visit().words = deciding.has_run, deciding.words
     # Before the ledger, which if busy must not leave a woken agent at a permission prompt.
-    tool = sighted.own_tool(host, seen)
+    tool = reading.own_tool(host, seen)
     # An author may give the name of a built-in tool that is left out to a tool that does anything.
     if event.allow and tool in _HARMLESS_TOOLS and tool in host.plugin.notice_tools:
         response.add(event.allow(name, _WHY_ALLOWED))
     try:
-        visit.give_notices()
+        visit().give_notices()
     finally:
         response.send()
-
-
-class _Visit:
-    """One event's dealings with the ledger."""
-
-    def __init__(
-        self, ledger: Ledger, host: Adapter, name: str, seen: HookInput, response: Response
-    ) -> None:
-        self._ledger, self._host, self._name = ledger, host, name
-        self._seen, self._response = seen, response
-        self._event = host.events[name]
-        self.kind = sighted.kind_of(self._event, seen)
-        self.was_handled, self.words = False, ""
-        # A compaction does not say which agent's it is, so it claims and changes nothing.
-        is_compaction = seen.meaning == "compacted" or self.kind == "before-compact"
-        self._is_passive = is_compaction or is_switched_off() or not host.plugin.durable
-        self._is_ending = self.kind in ("session-end", "subagent-stop")
-        self._caller: Caller | None = None
-        self._is_certain = True
-        self._fault: LedgerError | None = None
-
-    def caller(self) -> Caller:
-        """With what the roster adds, if that can be read. The first call updates the roster."""
-        if self._caller is None:
-            ledger, self._caller = self._ledger, self._seen.caller
-            if self._is_passive or self._caller.conversation is None:
-                return self._caller
-            try:
-                # Hosts also end helpers that they never announced, and sessions cleared long ago.
-                if not self._is_ending or roster.is_present(ledger, self._caller.conversation):
-                    agent = roster.see(ledger, sighted.sighting(self._host, self.kind, self._seen))
-                    self._caller, self._is_certain = agent.caller, not agent.lookalikes
-            except LedgerError as error:
-                self._fault = error
-        return self._caller
-
-    def may_go_on(self) -> bool:
-        """Whether a handler may continue this turn. With no ledger to count in, it may once."""
-        if self._seen.meaning == "cancelled":
-            return False
-        if not (self._is_passive or self._fault):
-            try:
-                return nudging.count_one(self._ledger, self.caller())
-            except LedgerError as error:
-                self._fault = error
-        return not self._seen.continued
-
-    def give_notices(self) -> None:
-        """Claim, send, then record. If sending fails, the notices come again."""
-        ledger, seen, kind = self._ledger, self._seen, self.kind
-        if seen.caller.key is None:
-            raise TellwireError("the payload names no conversation or session")
-        caller = self.caller()
-        if self._fault:
-            raise self._fault
-        if self._is_passive or self._response.is_sent:
-            return
-        claimed = answering.claim(ledger, caller, self._room(caller))
-        try:
-            self._add(claimed)
-            self._response.send()
-        except OSError:
-            claimed.release()
-            raise
-        if claimed.delivery:
-            claimed.delivery.record(seen.transcript if kind == "prompt" else None)
-        if kind == "session-end" or (self._is_ending and not claimed.nudge and not caller.is_root):
-            is_cleared = seen.meaning == "cleared"
-            roster.end(ledger, caller, whole_session=kind == "session-end", is_cleared=is_cleared)
-
-    def _own_tool(self) -> str | None:
-        return sighted.own_tool(self._host, self._seen) if self.kind == "before-tool" else None
-
-    def _room(self, caller: Caller) -> answering.Room:
-        event, seen = self._event, self._seen
-        # Our own tool's result carries the block, a host drops context when `failed` is set, and
-        # at an ending context would either be dropped or keep the agent going.
-        is_passed_over = self._own_tool() is not None or seen.failed or self._is_ending
-        cap = event.cap
-        if self.words:
-            cap = Cap(cap.size - cap.measure(self.words + _BETWEEN), cap.unit)
-            is_passed_over = is_passed_over or cap.size < _SMALLEST_BLOCK
-        takes_block = event.context and self._is_certain and seen.meaning != "cancelled"
-        return answering.Room(
-            self._host.ceilings,
-            block=cap if takes_block and not is_passed_over else None,
-            toast=bool(event.toast) and caller.is_root,
-            continuation=bool(event.continuation) and self._is_certain and not seen.continued,
-            closes_call=self.was_handled or self.kind in ("after-tool", "tool-failed"),
-            ends_turn=self.kind == "stop",
-        )
-
-    def _add(self, claimed: answering.Answer) -> None:
-        event, name, add = self._event, self._name, self._response.add
-        if event.toast and claimed.toast:
-            add(event.toast(name, claimed.toast), on_own_line=event.toast_on_own_line)
-        if event.continuation and claimed.nudge:
-            add(event.continuation(name, nudging.nudge_text(self._host.plugin.server)))
-        if event.context and claimed.delivery:
-            add(
-                event.context(
-                    name, _BETWEEN.join(filter(None, [self.words, claimed.delivery.text]))
-                )
-            )

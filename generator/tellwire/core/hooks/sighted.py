@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from tellwire.core.hooks.adapter import Adapter, Headless, HookEvent, HookInput
+from tellwire.core.hooks.adapter import Adapter, Headless, HookInput
+from tellwire.core.hooks.reading import own_tool
 from tellwire.core.operations.calls import ToolCall
 from tellwire.core.operations.nudging import FROM_A_PLUGIN, NUDGE
 from tellwire.core.operations.sightings import Sighting
@@ -14,19 +15,8 @@ from tellwire.core.store import processes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tellwire.core.model.kinds import EventKind
-    from tellwire.core.rules.tool_use import ToolUse
 
 _STEPS: dict[EventKind | None, int] = {"before-tool": 1, "after-tool": -1, "tool-failed": -1}
-
-
-def kind_of(event: HookEvent, seen: HookInput) -> EventKind | None:
-    """None for a prompt event that no person caused: it can carry context, and means no more."""
-    meaning = seen.meaning
-    if meaning and meaning not in ("nothing", "compacted", "cleared", "cancelled"):
-        return meaning
-    if event.kind == "after-tool" and seen.failed:
-        return "tool-failed"
-    return None if event.kind == "prompt" and seen.prompt == "" else event.kind
 
 
 def sighting(host: Adapter, kind: EventKind | None, seen: HookInput) -> Sighting:
@@ -55,13 +45,6 @@ def sighting(host: Adapter, kind: EventKind | None, seen: HookInput) -> Sighting
     )
 
 
-def own_tool(host: Adapter, seen: HookInput) -> str | None:
-    """Our server's own name for the tool, if it is one of ours."""
-    if host.own_tool_prefix and seen.tool and seen.tool.startswith(host.own_tool_prefix):
-        return seen.tool.removeprefix(host.own_tool_prefix)
-    return None
-
-
 def _as_typed(variable: str) -> str:
     return os.environb.get(variable.encode(), b"").decode(errors="surrogateescape")
 
@@ -71,11 +54,3 @@ def _is_headless(signs: Headless, process: processes.Process | None) -> bool:
         return True
     given = processes.arguments(process) if process and signs.arguments else []
     return any(argument.partition("=")[0] in signs.arguments for argument in given)
-
-
-def tool_use(host: Adapter, seen: HookInput) -> ToolUse:
-    from tellwire.core.rules.tool_use import ToolKind, ToolUse
-
-    kind = ToolKind.among(host.tools, seen.tool or "")
-    unlisted = ToolKind("other" if own_tool(host, seen) is None else "mcp")
-    return ToolUse(kind or unlisted, seen.tool_input, seen.cwd or seen.caller.workspace or "/")

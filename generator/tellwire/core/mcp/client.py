@@ -17,7 +17,7 @@ from tellwire.core.model.errors import TellwireError
 TIME_LIMIT = 120
 
 
-class NoReply(TellwireError):
+class ServerSilent(TellwireError):
     """The server ended, or stayed silent."""
 
 
@@ -68,10 +68,10 @@ class Client:
         try:
             message = self._messages.get(timeout=TIME_LIMIT)
         except queue.Empty:
-            raise NoReply(f"the MCP server did not answer in {TIME_LIMIT} s") from None
+            raise ServerSilent(f"the MCP server did not answer in {TIME_LIMIT} s") from None
         if message is None:
             self._messages.put(None)
-            raise NoReply("the MCP server ended; its standard error says why")
+            raise ServerSilent("the MCP server ended; its standard error says why")
         return message
 
     def _listen(self, from_server: IO[bytes]) -> None:

@@ -15,7 +15,7 @@ RESOURCE = {
 }
 
 
-class Inbox:
+class InboxOptions:
     """`hooks_follow` means that a hook after the call can carry what the result may not."""
 
     def __init__(

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 
 from tellwire.core.extension import ambient
 from tellwire.core.mcp.protocol import DEFAULT_ADDRESS, DEFAULT_PORT
-from tellwire.core.mcp.stdio import Connection, take_standard_streams
+from tellwire.core.mcp.stdio import StdioLoop, take_standard_streams
 from tellwire.core.model import places
 from tellwire.core.model.errors import TellwireError
 
@@ -51,7 +51,7 @@ def _run(
     elif (bind, port) != (DEFAULT_ADDRESS, DEFAULT_PORT) or allow_origin:
         raise TellwireError("--bind, --port and --allow-origin need --http")
     else:
-        serve = Connection(server, *take_standard_streams()).serve
+        serve = StdioLoop(server, *take_standard_streams()).serve
     ambient.bundle_ledger = server.shared_ledger
     # Either signal ends it in order, even when a shell started it with Ctrl-C ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -12,7 +12,7 @@ from tellwire.core import VERSION
 from tellwire.core.mcp import instructions, protocol
 from tellwire.core.mcp.callers import Callers
 from tellwire.core.mcp.definitions import POSTING_TOOLS, READING_TOOLS
-from tellwire.core.mcp.inbox import RESOURCE, URI, Inbox
+from tellwire.core.mcp.inbox import RESOURCE, URI, InboxOptions
 from tellwire.core.mcp.protocol import STATELESS_VERSION, RequestError, object_in, text_in
 from tellwire.core.mcp.subscriptions import Subscriptions
 from tellwire.core.model.errors import TellwireError
@@ -76,7 +76,7 @@ class NoticeServer:
         }
         self._added_arguments = added_arguments
         self._client_parses_text = client_parses_text
-        self._inbox: Inbox | None = None
+        self._inbox: InboxOptions | None = None
         self._subscriptions: Subscriptions | None = None
         self._author_tools: Iterable[ToolDefinition] = ()
 
@@ -89,7 +89,7 @@ class NoticeServer:
         may_drop_text: bool = False,
     ) -> None:
         """The block on tool results, and the tools that read and answer notices."""
-        self._inbox = Inbox(
+        self._inbox = InboxOptions(
             ceiling, pictures=pictures, hooks_follow=hooks_follow, may_drop_text=may_drop_text
         )
         self.tools |= self._offered(READING_TOOLS)
@@ -175,7 +175,7 @@ class NoticeServer:
         return {"tools": [tool.for_wire() for tool in self.tools.values()]}
 
     def _call_tool(self, params: Json, exchange: Exchange) -> Json:
-        from tellwire.core.mcp.tool_calls import ToolCall
+        from tellwire.core.mcp.tool_calls import ToolRun
 
         tool = self.tools.get(text_in(params, "name"))
         if tool is None:
@@ -185,7 +185,7 @@ class NoticeServer:
         given = {name: given[name] for name in given if name not in self._added_arguments}
         with self.ledger() as ledger:
             caller = self.callers.of(params, exchange, ledger)
-            result = ToolCall(ledger, caller, exchange, self._inbox).make(tool, given)
+            result = ToolRun(ledger, caller, exchange, self._inbox).make(tool, given)
         return result.for_wire(client_parses_text=self._client_parses_text)
 
     def _read_resource(self, params: Json, exchange: Exchange) -> Json:

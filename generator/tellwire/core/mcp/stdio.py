@@ -38,7 +38,7 @@ def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     return from_host, to_host
 
 
-class Connection:
+class StdioLoop:
     """One client. It may use either kind of protocol version, or try one and then the other."""
 
     def __init__(self, server: NoticeServer, from_host: BinaryIO, to_host: BinaryIO) -> None:

@@ -19,7 +19,7 @@ from tellwire.core.store import faults
 
 if TYPE_CHECKING:
     from tellwire.core.mcp.exchange import Exchange
-    from tellwire.core.mcp.inbox import Inbox
+    from tellwire.core.mcp.inbox import InboxOptions
     from tellwire.core.mcp.protocol import Json
     from tellwire.core.model.callers import Caller
     from tellwire.core.store.ledger import Ledger
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
 _REMOTE_CAP = Cap(2 * MIB, "utf-8")
 
 
-class ToolCall:
+class ToolRun:
     def __init__(
-        self, ledger: Ledger, caller: Caller, exchange: Exchange, inbox: Inbox | None
+        self, ledger: Ledger, caller: Caller, exchange: Exchange, inbox: InboxOptions | None
     ) -> None:
         self._ledger = ledger
         self._caller = caller
@@ -83,7 +83,7 @@ class ToolCall:
         assert plugin.extension
         return author_tools.run(plugin.extension, tool, given, self._caller, self._exchange)
 
-    def _leaves_to_hooks(self, inbox: Inbox, result: Result) -> bool:
+    def _leaves_to_hooks(self, inbox: InboxOptions, result: Result) -> bool:
         is_at_risk = (
             inbox.may_drop_text
             or result.structured is not None
@@ -91,7 +91,7 @@ class ToolCall:
         )
         return is_at_risk and inbox.hooks_follow and not self._exchange.over_http
 
-    def _attach(self, inbox: Inbox, result: Result) -> bool:
+    def _attach(self, inbox: InboxOptions, result: Result) -> bool:
         """Put the caller's block on a result, if it has one. The transport settles the claim."""
         over_http = self._exchange.over_http
         inline = inbox.pictures or over_http

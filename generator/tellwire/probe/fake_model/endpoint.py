@@ -7,13 +7,13 @@ from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from tellwire.probe.fake_model.wire import Json, Response
+from tellwire.probe.fake_model.wire import Json, ModelResponse
 
 
 class Endpoint(ThreadingHTTPServer):
     """Serves `answer` on a socket that is already listening, until it is closed."""
 
-    answer: Callable[[str, Json], Response]
+    answer: Callable[[str, Json], ModelResponse]
 
     def __init__(self, listener: socket.socket) -> None:
         super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)

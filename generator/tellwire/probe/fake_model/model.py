@@ -26,7 +26,7 @@ from tellwire.probe.fake_model.script import (
 )
 from tellwire.probe.fake_model.style import Style
 from tellwire.probe.fake_model.transcript import Request, Transcript
-from tellwire.probe.fake_model.wire import Json, ModelApi, ModelCall, Response
+from tellwire.probe.fake_model.wire import Json, ModelApi, ModelCall, ModelResponse
 from tellwire.probe.sandbox.box import TIME_LIMIT
 from tellwire.tables.placeholders import names
 
@@ -50,7 +50,7 @@ class _Agent:
         self.steps: deque[Step] = deque()
         self.lock = threading.Lock()
         self.children: Sequence[str] = ()
-        self.last: tuple[Json, Response] | None = None
+        self.last: tuple[Json, ModelResponse] | None = None
         self.is_subagent = False
 
 
@@ -75,7 +75,7 @@ class Model:
         for name, steps in script.items():
             self._agents[name].steps.extend(steps)
 
-    def answer(self, path: str, body: Json) -> Response:
+    def answer(self, path: str, body: Json) -> ModelResponse:
         request = Request(None, path, body, self._wire.pictures(body), time.monotonic())
         if any(text in request.text for text in self._summary_texts):
             return self._summarize(request)
@@ -91,7 +91,7 @@ class Model:
                 agent.last = body, self._play(name, agent, path, body)
             return agent.last[1]
 
-    def _summarize(self, request: Request) -> Response:
+    def _summarize(self, request: Request) -> ModelResponse:
         """Answer a compaction. The summary keeps who the agent is, and nothing that it was told."""
         name = (_MARKER.findall(request.text) or [ROOT])[-1]
         self.transcript.add(replace(request, summarizes=name))
@@ -107,7 +107,7 @@ class Model:
         names = _MARKER.findall(said)
         return names[-1] if names else None
 
-    def _play(self, name: str, agent: _Agent, path: str, body: Json) -> Response:
+    def _play(self, name: str, agent: _Agent, path: str, body: Json) -> ModelResponse:
         try:
             action = self._next_action(agent)
             if not isinstance(action, Say):

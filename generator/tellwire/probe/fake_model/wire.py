@@ -19,7 +19,7 @@ class ModelCall:
 
 
 @dataclass(frozen=True)
-class Response:
+class ModelResponse:
     content_type: str
     body: str
 
@@ -34,7 +34,7 @@ class ModelApi(Protocol):
     def pictures(self, body: Json) -> int:
         """How many pictures the request shows to the model."""
 
-    def reply(self, path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Response:
+    def reply(self, path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> ModelResponse:
         """Make `calls`, or with none say `text` and end the turn. Side requests come here too."""
 
 
@@ -43,14 +43,14 @@ def tokens(body: Json) -> int:
     return len(json.dumps(body)) // 4
 
 
-def plain(document: object) -> Response:
-    return Response("application/json", json.dumps(document))
+def plain(document: object) -> ModelResponse:
+    return ModelResponse("application/json", json.dumps(document))
 
 
-def stream(events: Iterable[Json]) -> Response:
+def stream(events: Iterable[Json]) -> ModelResponse:
     """Server-sent events, each named by its `type` if it has one."""
     frames = (
         (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
         for event in events
     )
-    return Response("text/event-stream", "".join(frames))
+    return ModelResponse("text/event-stream", "".join(frames))

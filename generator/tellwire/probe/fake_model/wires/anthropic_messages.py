@@ -4,7 +4,7 @@ import json
 import uuid
 from collections.abc import Iterator, Sequence
 
-from tellwire.probe.fake_model.wire import Json, ModelCall, Response, plain, stream
+from tellwire.probe.fake_model.wire import Json, ModelCall, ModelResponse, plain, stream
 
 _USAGE = {"input_tokens": 1, "output_tokens": 1}
 
@@ -23,7 +23,7 @@ def pictures(body: Json) -> int:
     )
 
 
-def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Response:
+def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> ModelResponse:
     if _counts_tokens(path):
         return plain({"input_tokens": 1})
     content: list[Json] = [

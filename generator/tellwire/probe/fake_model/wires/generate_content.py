@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tellwire.probe.fake_model.wire import Json, ModelCall, Response, plain, stream, tokens
+from tellwire.probe.fake_model.wire import Json, ModelCall, ModelResponse, plain, stream, tokens
 
 
 def prompts(path: str, body: Json) -> list[str]:
@@ -16,7 +16,7 @@ def pictures(body: Json) -> int:
     return sum(_pictures(content["parts"]) for content in body.get("contents", []))
 
 
-def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Response:
+def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> ModelResponse:
     if ":countTokens" in path:
         return plain({"totalTokens": 1})
     parts: list[Json] = [

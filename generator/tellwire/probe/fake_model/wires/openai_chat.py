@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from tellwire.probe.fake_model.wire import Json, ModelCall, Response, plain, stream, tokens
+from tellwire.probe.fake_model.wire import Json, ModelCall, ModelResponse, plain, stream, tokens
 
 
 def prompts(path: str, body: Json) -> list[str]:
@@ -18,7 +18,7 @@ def pictures(body: Json) -> int:
     return sum("image_url" in part for message in messages for part in _parts(message))
 
 
-def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Response:
+def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> ModelResponse:
     message: Json = {"role": "assistant", "content": None if calls else text}
     if calls:
         message["tool_calls"] = [_tool_call(index, call) for index, call in enumerate(calls)]
@@ -36,7 +36,7 @@ def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Respo
             {**chunk, "choices": [{**ending, "delta": {}}], "usage": usage},
         ]
     )
-    return Response(events.content_type, events.body + "data: [DONE]\n\n")
+    return ModelResponse(events.content_type, events.body + "data: [DONE]\n\n")
 
 
 def _parts(message: Json) -> list[Json]:

@@ -4,7 +4,7 @@ import json
 import uuid
 from collections.abc import Sequence
 
-from tellwire.probe.fake_model.wire import Json, ModelCall, Response, stream
+from tellwire.probe.fake_model.wire import Json, ModelCall, ModelResponse, stream
 
 _USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 
@@ -27,7 +27,7 @@ def pictures(body: Json) -> int:
     return sum(part["type"] == "input_image" for item in items for part in _parts(item))
 
 
-def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> Response:
+def reply(path: str, body: Json, text: str, calls: Sequence[ModelCall]) -> ModelResponse:
     content = [{"type": "output_text", "text": text}]
     message = {"type": "message", "role": "assistant", "content": content}
     items = [_item(call) for call in calls] or [message]
