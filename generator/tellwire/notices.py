@@ -24,7 +24,7 @@ from tellwire.core.extension import ambient
 from tellwire.core.extension.importing import is_authors
 from tellwire.core.model import places
 from tellwire.core.model.callers import Caller
-from tellwire.core.model.errors import LedgerError, NoticeError, TellwireError
+from tellwire.core.model.errors import LedgerError, NoReply, NoticeError, TellwireError
 from tellwire.core.model.plugin import Plugin
 from tellwire.core.model.units import SECOND, parse_duration
 from tellwire.core.operations import posting, views, withdrawing
@@ -35,9 +35,11 @@ from tellwire.core.store.ledger import Ledger
 
 __all__ = [
     "LedgerError",
+    "NoReply",
     "NoticeError",
     "Picture",
     "TellwireError",
+    "ask",
     "image",
     "post",
     "published",
@@ -45,6 +47,7 @@ __all__ = [
 ]
 
 _Who = Union[Caller, Mapping[str, str], str, None]
+_Duration = Union[timedelta, float, str, None]
 
 
 def post(
@@ -56,7 +59,11 @@ def post(
     audience: Sequence[str] | str | None = None,
     actionable: bool | None = None,
     include_location: bool = False,
-    ttl: timedelta | float | str | None = None,
+    ttl: _Duration = None,
+    delay: _Duration = None,
+    replace: bool = False,
+    idempotency_key: str | None = None,
+    reply_to: str | None = None,
     source: str | None = None,
     caller: _Who = None,
     plugin: str | None = None,
@@ -67,6 +74,10 @@ def post(
     true except for `*`. `ttl` is in seconds, or text such as "10m". `source` defaults to the
     calling module, and in an extension to the plugin's name.
     `caller` is a `plugin.Caller`, a mapping of axes, or "host=h,conversation=ID".
+
+    `delay` holds it back. `replace` first withdraws what this source posted under the template.
+    A post that repeats an `idempotency_key` stores nothing, and returns the first one's id.
+    `reply_to` is a notice's id, whose poster is then the default audience.
     """
     frame = sys._getframe(1)
     draft = Draft(
@@ -78,6 +89,10 @@ def post(
         actionable=actionable,
         location=f"{frame.f_code.co_filename}:{frame.f_lineno}" if include_location else None,
         ttl_ms=_milliseconds(ttl),
+        delay_ms=_milliseconds(delay),
+        replace=replace,
+        idempotency_key=idempotency_key,
+        reply_to=reply_to,
     )
     with _sparing_a_decision():
         ledger, poster, directory = _context(plugin, caller)
@@ -85,23 +100,63 @@ def post(
     return ""
 
 
+def ask(
+    template: str,
+    params: Mapping[str, object] | None = None,
+    *,
+    audience: Sequence[str] | str,
+    wait: timedelta | float | str = "5m",
+    severity: Literal["info", "warn", "error"] = "info",
+    sensitivity: Literal["public", "internal", "secret"] = "internal",
+    source: str | None = None,
+    caller: _Who = None,
+    plugin: str | None = None,
+) -> dict[str, Any]:
+    """Post a question, and return the first reply, with its `template`, `params` and `source`.
+
+    Raises `NoReply` if the addressee goes idle or ends without one, or if `wait` runs out.
+    """
+    from tellwire.core.operations import asking
+
+    source, wait_ms = source or _source_of(sys._getframe(1)), _milliseconds(wait) or 0
+    draft = Draft(
+        template,
+        params,
+        source=source,
+        severity=severity,
+        sensitivity=sensitivity,
+        actionable=True,
+        is_question=True,
+    )
+    ledger, asker, directory = _context(plugin, caller)
+    question = posting.post(ledger, asker, draft, audience, directory)["id"]
+    return asking.wait_for_reply(ledger, asker, question, wait_ms)
+
+
 def withdraw(
     template: str,
     *,
     source: str | None = None,
     all_work_trees: bool = False,
+    tell: bool = False,
     caller: _Who = None,
     plugin: str | None = None,
 ) -> int:
     """Withdraw what this module posted under `template` from this work tree, whoever it addresses.
 
-    Returns how many emissions the withdrawn notices held.
+    Returns how many emissions the withdrawn notices held. With `tell`, those who had the notice
+    get one background line saying that it no longer holds.
     """
     source = source or _source_of(sys._getframe(1))
     with _sparing_a_decision():
         ledger, _, directory = _context(plugin, caller)
         return withdrawing.withdraw(
-            ledger, template, sources=[source], directory=directory, all_work_trees=all_work_trees
+            ledger,
+            template,
+            sources=[source],
+            directory=directory,
+            all_work_trees=all_work_trees,
+            tell=tell,
         ).emissions
     return 0
 
@@ -169,7 +224,7 @@ def _source_of(frame: FrameType) -> str:
     return name
 
 
-def _milliseconds(ttl: timedelta | float | str | None) -> int | None:
+def _milliseconds(ttl: _Duration) -> int | None:
     if ttl is None:
         return None
     if isinstance(ttl, str):

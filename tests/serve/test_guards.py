@@ -29,10 +29,10 @@ from tellwire.serve.tokens import Tokens
 SERVE = """
 import resource
 from tellwire.__main__ import main
-from tellwire.core.operations import posting
+from tellwire.core.operations import emitting, posting
 from tellwire.serve import connections, gate
 resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
-posting.MOST_OPEN_ROWS, connections.HEAD_SECONDS, gate.BODY_SECONDS = 5, 3, 3
+emitting.MOST_OPEN_ROWS, connections.HEAD_SECONDS, gate.BODY_SECONDS = 5, 3, 3
 main()
 """
 WAITS = """

@@ -39,6 +39,8 @@ class Notice:
     waiting: set = field(default_factory=set)
     had: set = field(default_factory=set)
     nudged: set = field(default_factory=set)
+    known_to: set = field(default_factory=set)
+    due: int = 0
     sealed: bool = False
     state: str = "pending"
     is_open: bool = True
@@ -53,7 +55,7 @@ class Notice:
 
     @property
     def lingers(self):
-        return self.last + (self.ttl or NEWCOMERS) if self.groups else 0
+        return max(self.last, self.due) + (self.ttl or NEWCOMERS) if self.groups else 0
 
 
 class Reference:
@@ -65,6 +67,9 @@ class Reference:
         self.muted = set()
         self.heard = {}
         self.roll_called = 0
+        # By session and template: the values that it last read.
+        self.believes = {}
+        self.keys = {}
 
     # Agents
 
@@ -135,38 +140,63 @@ class Reference:
 
     # Notices
 
-    def post(self, template, audience, severity, sensitivity, ttl, value):
+    def post(self, template, audience, severity, sensitivity, ttl, value, replace=False, delay=0):
         holders = tuple(self.holders.get(entry) for entry in audience)
-        family = (template, audience, holders, severity, sensitivity, ttl)
-        notice = next(
-            (n for n in self.notices.values() if n.family == family and n.is_open and not n.sealed),
-            None,
-        )
+        family = (template, audience, holders, severity, sensitivity, ttl, delay)
+        for all_clear in self.open_under(f"told {template} is over"):
+            all_clear.state, all_clear.is_open = "withdrawn", False
+            reader = self.sessions[all_clear.audience[0].partition(":")[2]]
+            self.believes.setdefault((reader, template), None)
+        alike = [n for n in self.open_under(template) if n.family == family and not delay]
+        if replace:
+            notice = next((n for n in alike if {*n.values} == {value}), None)
+            for other in self.open_under(template):
+                if other is not notice:
+                    other.state, other.is_open = "withdrawn", False
+        else:
+            notice = next((n for n in reversed(alike) if not n.sealed), None)
+        is_kept = notice and replace
         if notice is None:
             id_ = f"n{len(self.notices) + 1}"
             notice = Notice(id_, template, audience, severity, sensitivity, ttl, family, self.now)
+            notice.due, notice.sealed = delay and self.now + delay, replace
             self.notices[id_] = notice
+            for (session, believed), news in self.believes.items() if replace else ():
+                if (believed, news) == (template, (severity, {value})):
+                    notice.known_to.add(session.id)
         notice.last = self.now
         notice.values[value] += 1
-        notice.waiting |= set(audience) | {
+        notice.waiting |= set() if is_kept else set(audience)
+        notice.waiting |= {
             session.id
             for session in self.sessions.values()
             if self.is_live(session) and any(self.matches(e, session) for e in notice.groups)
-        }
+        } - notice.had
         return notice
 
-    def withdraw(self, template):
-        gone = [n for n in self.notices.values() if n.template == template and n.is_open]
+    def open_under(self, template):
+        return [n for n in self.notices.values() if n.template == template and n.is_open]
+
+    def withdraw(self, template, tell):
+        """How many emissions were taken back, and how many readers are told."""
+        gone = self.open_under(template)
         for notice in gone:
             notice.state, notice.is_open = "withdrawn", False
         self.heard = {key: memory for key, memory in self.heard.items() if key[1] != template}
-        return sum(notice.count for notice in gone)
+        readers = [session for session, believed in self.believes if believed == template]
+        told = [session for session in readers if tell and not session.ended]
+        for session in sorted(told, key=lambda session: session.id):
+            entry = f"conversation:{session.id}"
+            self.post(f"told {template} is over", (entry,), "info", "internal", None, 0)
+        for session in readers:
+            del self.believes[session, template]
+        return sum(notice.count for notice in gone), len(told)
 
     def settle(self):
         if self.now - self.roll_called >= 60:
             self.call_the_roll()
         for n in self.notices.values():
-            expires = n.last + (n.ttl or DAY)
+            expires = max(n.last, n.due) + (n.ttl or DAY)
             if n.is_open and self.now >= (expires if n.waiting else min(expires, n.lingers)):
                 n.is_open, n.state = False, n.state.replace("pending", "expired")
 
@@ -181,7 +211,7 @@ class Reference:
         return [
             n
             for n in self.notices.values()
-            if n.is_open and (session, n.template) not in self.muted
+            if n.is_open and n.due <= self.now and (session, n.template) not in self.muted
             if any(self.matches(entry, session) and is_for(n, entry) for entry in n.audience)
         ]
 
@@ -205,7 +235,7 @@ class Reference:
         actionable = [
             n
             for n in self.visible(session)
-            if n.template != "told" and session.id not in n.nudged
+            if not n.template.startswith("told") and session.id not in n.nudged | n.known_to
             if any(entry != "*" and self.matches(entry, session) for entry in n.audience)
         ]
         rows = [n for rows, _ in self.due(session, "internal", actionable) for n in rows]
@@ -222,6 +252,7 @@ class Reference:
 
     def receive(self, session, rows, is_repeat):
         holds = {}
+        self.believes[session, rows[-1].template] = (rows[-1].severity, {*rows[-1].values})
         for n in rows:
             n.had.add(session.id)
             n.state, n.sealed = n.state.replace("pending", "attempted"), True

@@ -12,6 +12,8 @@ def posted(result: View) -> str:
     collapsed = f", x{result['count']}" if result["count"] > 1 else ""
     audience = printable("; ".join(result["audience"]))
     line = f"Posted {result['id']} ({kind}{collapsed}) to {audience}"
+    if result.get("duplicate"):
+        return f"Already posted as {result['id']}, with this idempotency key."
     if result["state"] == "unavailable":
         return f"{line}, but it is unavailable: that host declares no channel"
     if result["absent"]:
@@ -19,9 +21,19 @@ def posted(result: View) -> str:
     return line
 
 
+def reply(row: View) -> str:
+    """Its text, then a line for each param. Line ends are kept, and other controls spelt out."""
+    lines = [row["template"]]
+    for name, values in row["params"].items():
+        lines += [f"{name}: {each if isinstance(each, str) else quote(each)}" for each in values]
+    return "\n".join(map(printable, "\n".join(lines).split("\n")))
+
+
 def withdrawn(result: View) -> str:
     count = result["withdrawn"]
     lines = [f"Withdrew {count} emission{'s' * (count != 1)}."]
+    if "told" in result:
+        lines[0] += f" Told {result['told']} who had it that it no longer holds."
     if elsewhere := result.get("stillOpenIn"):
         lines += [f"It is still open where it was posted: {printable(each)}" for each in elsewhere]
         lines.append("Withdraw it there, or add --all-work-trees.")
@@ -68,6 +80,10 @@ def roster(agents: list[View], now: int) -> str:
 def _row(row: View, now: int) -> list[str]:
     facts = [row["state"], f"x{row['count']}", f"{age(now - row['lastAtMs'])} ago"]
     facts += [flag for flag in ("actionable", "read") if row.get(flag)]
+    if row["dueAtMs"] and row["dueAtMs"] > now:
+        facts.append(f"due in {age(row['dueAtMs'] - now)}")
+    if row["replyTo"]:
+        facts.append(f"in reply to {row['replyTo']}")
     if row["heldUntilMs"] and row["heldUntilMs"] > now:
         facts.append(f"held for {age(row['heldUntilMs'] - now)}")
     details = [f"key {printable(row['key'])}"]
@@ -89,7 +105,8 @@ def _receipt(receipt: View, now: int) -> str:
     channel = f" on {receipt['channel']}" if receipt["channel"] else ""
     reason = f" ({receipt['reason']})" if "reason" in receipt else ""
     when = age(now - receipt["atMs"])
-    return f"{receipt['kind']}{channel}{reason}: {printable(receipt['caller'])}, {when} ago"
+    reader = printable(receipt.get("name") or receipt["caller"])
+    return f"{receipt['kind']}{channel}{reason}: {reader}, {when} ago"
 
 
 def _mute(mute: View) -> str:

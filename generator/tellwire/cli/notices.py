@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -9,7 +10,7 @@ import typer
 from tellwire.cli import notice_text
 from tellwire.cli.options import AsJson
 from tellwire.core.model.callers import Caller
-from tellwire.core.model.errors import NoticeError
+from tellwire.core.model.errors import NoReply, NoticeError
 from tellwire.core.model.places import here
 from tellwire.core.model.units import parse_duration
 from tellwire.core.operations import (
@@ -72,7 +73,11 @@ def post(
     ] = None,
     to: Annotated[
         list[str] | None,
-        typer.Option(metavar="ENTRY", help="*, an agent's name, a caller key or axes. Default: *."),
+        typer.Option(
+            metavar="ENTRY",
+            help="*, an agent's name, person, editor:PATH, branch=NAME, a caller key or axes. "
+            "Default: *.",
+        ),
     ] = None,
     severity: Annotated[str, typer.Option(metavar="S", help="info, warn or error.")] = "info",
     sensitivity: Annotated[
@@ -90,12 +95,32 @@ def post(
             help="Whether agents should act on it. Default: yes, except for *.",
         ),
     ] = None,
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="First withdraw this source's last with this template."),
+    ] = False,
+    delay: Annotated[
+        str | None, typer.Option(metavar="DURATION", help="Hold it back this long, such as 10m.")
+    ] = None,
+    idempotency_key: Annotated[
+        str | None, typer.Option(metavar="KEY", help="A further post with this key does nothing.")
+    ] = None,
+    reply_to: Annotated[
+        str | None, typer.Option(metavar="ID", help="Answer this notice. It goes to its poster.")
+    ] = None,
+    wait: Annotated[
+        str | None,
+        typer.Option(metavar="DURATION", help="Print the reply, or exit 1 and say why none came."),
+    ] = None,
     server: Server = None,
     caller: As = None,
     plugin: PluginName = None,
     as_json: AsJson = False,
 ) -> None:
     """Post a notice to agents, and say whom it addressed."""
+    wait_ms = None if wait is None else parse_duration(wait)
+    if wait_ms and (server or actionable is False):
+        raise NoticeError("--wait goes with neither --server nor --background")
     texts, files = _pairs("-p", param), _pairs("--image", image)
     if both := texts.keys() & files.keys():
         raise NoticeError(f"the param {min(both)!r} is given twice")
@@ -105,17 +130,39 @@ def post(
         "source": source,
         "severity": severity,
         "sensitivity": sensitivity,
-        "actionable": actionable,
+        "actionable": True if wait_ms else actionable,
         "ttl_ms": None if ttl is None else parse_duration(ttl),
+        "delay_ms": None if delay is None else parse_duration(delay),
+        "replace": replace,
+        "idempotency_key": idempotency_key,
+        "reply_to": reply_to,
     }
     if server:
         data = {name: picture.data for name, picture in pictures.items()}
         posted = _remote(caller).post(server, template, params, data, to, **options)
     else:
-        draft = Draft(template, params | pictures, **options)
+        draft = Draft(template, params | pictures, is_question=bool(wait_ms), **options)
         ledger, poster = _open(plugin, caller)
         posted = posting.post(ledger, poster, draft, to, None if caller else here())
+        if wait_ms:
+            return _await_reply(ledger, poster, posted, wait_ms, as_json)
     _print(posted, as_json, notice_text.posted(posted))
+
+
+def _await_reply(
+    ledger: Ledger, asker: Caller, posted: dict[str, Any], wait_ms: int, as_json: bool
+) -> None:
+    """Standard output holds the reply alone, so that a script can take it."""
+    from tellwire.core.operations import asking
+
+    print(notice_text.posted(posted), file=sys.stderr, flush=True)
+    try:
+        reply = asking.wait_for_reply(ledger, asker, posted["id"], wait_ms)
+    except NoReply as error:
+        _print({**posted, "reply": None, "noReply": str(error)}, as_json, "")
+        print(error, file=sys.stderr)
+        raise typer.Exit(1) from None
+    _print({**posted, "reply": reply}, as_json, notice_text.reply(reply))
 
 
 def withdraw(
@@ -124,6 +171,9 @@ def withdraw(
     all_work_trees: Annotated[
         bool,
         typer.Option("--all-work-trees", help="Also those from the project's other work trees."),
+    ] = False,
+    tell: Annotated[
+        bool, typer.Option("--tell", help="Tell those who had it that it no longer holds.")
     ] = False,
     server: Server = None,
     caller: As = None,
@@ -135,7 +185,7 @@ def withdraw(
     if server:
         if all_work_trees:
             raise NoticeError("a server has one work tree; leave out --all-work-trees")
-        done = {"withdrawn": _remote(caller).withdraw(server, template, source)}
+        done = {"withdrawn": _remote(caller).withdraw(server, template, source, tell)}
     else:
         ledger, poster = _open(plugin, caller)
         done = withdrawing.withdraw(
@@ -144,6 +194,7 @@ def withdraw(
             sources=[source],
             directory=poster.workspace if caller else here(),
             all_work_trees=all_work_trees,
+            tell=tell,
         ).as_json()
     _print(done, as_json, notice_text.withdrawn(done))
 

@@ -39,6 +39,10 @@ def post(
     actionable: bool | None,
     ttl_ms: int | None,
     source: str,
+    delay_ms: int | None = None,
+    replace: bool = False,
+    idempotency_key: str | None = None,
+    reply_to: str | None = None,
 ) -> dict[str, Any]:
     notice = {
         "template": template,
@@ -50,12 +54,17 @@ def post(
         "actionable": actionable,
         "ttlMs": ttl_ms,
         "source": source,
+        "delayMs": delay_ms,
+        "replace": replace,
+        "idempotencyKey": idempotency_key,
+        "replyTo": reply_to,
     }
     return dict(_call(url, protocol.POST, notice))
 
 
-def withdraw(url: str, template: str, source: str) -> int:
-    return int(_call(url, protocol.WITHDRAW, {"template": template, "source": source}))
+def withdraw(url: str, template: str, source: str, tell: bool = False) -> int:
+    request = {"template": template, "source": source, "tell": tell}
+    return int(_call(url, protocol.WITHDRAW, request))
 
 
 def _call(url: str, method: str, params: Mapping[str, object]) -> Any:

@@ -37,6 +37,14 @@ class _Post(_Named):
     sensitivity: str
     actionable: bool | None
     ttl_ms: int | None
+    delay_ms: int | None = None
+    replace: bool = False
+    idempotency_key: str | None = None
+    reply_to: str | None = None
+
+
+class _Withdraw(_Named):
+    tell: bool = False
 
 
 _Request = TypeVar("_Request", bound=_Named)
@@ -44,7 +52,7 @@ _Request = TypeVar("_Request", bound=_Named)
 
 def add(sdk: SdkServer, server: NoticeServer) -> None:
     sdk.add_request_handler(protocol.POST, _Post, _route(server, _post))
-    sdk.add_request_handler(protocol.WITHDRAW, _Named, _route(server, _withdraw))
+    sdk.add_request_handler(protocol.WITHDRAW, _Withdraw, _route(server, _withdraw))
 
 
 def _post(ledger: Ledger, caller: Caller, request: _Post) -> object:
@@ -57,15 +65,19 @@ def _post(ledger: Ledger, caller: Caller, request: _Post) -> object:
         sensitivity=request.sensitivity,
         actionable=request.actionable,
         ttl_ms=request.ttl_ms,
+        delay_ms=request.delay_ms,
+        replace=request.replace,
+        idempotency_key=request.idempotency_key,
+        reply_to=request.reply_to,
     )
-    audience = "*" if request.audience is None else request.audience
+    audience = "*" if request.audience is None and not request.reply_to else request.audience
     return posting.post(ledger, caller, draft, audience)
 
 
-def _withdraw(ledger: Ledger, caller: Caller, request: _Named) -> object:
+def _withdraw(ledger: Ledger, caller: Caller, request: _Withdraw) -> object:
     source = request.source_of(caller)
     return withdrawing.withdraw(
-        ledger, request.template, sources=[source], directory=caller.workspace
+        ledger, request.template, sources=[source], directory=caller.workspace, tell=request.tell
     ).emissions
 
 

@@ -86,11 +86,11 @@ def test_a_subscriber_is_told_once_of_what_its_inbox_may_show(desk):
 def test_a_toast_shows_warnings_and_errors_once_and_consumes_nothing(desk):
     a = desk.agent("a")
     desk.post("fine")
-    notice = desk.post("disk \x1b[31mlow", {"free": 1}, severity="warn")
+    notice = desk.post("disk \x1b[31m\x07low", {"free": 1}, severity="warn")
     desk.post("hush", severity="error", sensitivity="secret")
     assert "toast" not in desk.event(desk.caller("kid", root="a"), ceilings=TOASTING)
     assert desk.event(a, "stop", ceilings=TOASTING) == {
-        "toast": 'tellwire n3 error: "[REDACTED]"\ntellwire n2 warn: "disk \\u001b[31mlow" free=1'
+        "toast": 'tellwire n3 error: "[REDACTED]"\ntellwire n2 warn: "disk \\u0007low" free=1'
     }
     assert ("exposure", "host-toast", "conversation:a") in desk.receipts(notice)
     response = desk.event(a, ceilings=TOASTING)

@@ -10,7 +10,7 @@ from support.reference import Reference, Session
 
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.plugin import Retention
-from tellwire.core.operations import acknowledging, muting, naming
+from tellwire.core.operations import acknowledging, muting, naming, withdrawing
 from tellwire.core.operations.inbox import Channel
 from tellwire.core.operations.nudging import Vigil
 from tellwire.core.store import processes
@@ -33,6 +33,14 @@ KINDS = [
     (("host=acme", "conversation:{b}"), "info", "internal", 120),
     (("*",), "error", "public", 3600),
     (("ops",), "info", "secret", None),
+]
+WAYS = [
+    {},
+    {"replace": 1},
+    {"replace": 1},
+    {"delay": 90},
+    {"replace": 1, "delay": 45},
+    {"key": "k"},
 ]
 
 
@@ -188,7 +196,9 @@ class Day:
         session, id_ = self.seated[seat], f"n{max(len(self.rules.notices) - age, 1)}"
         notice = self.rules.notices.get(id_)
         has_had = notice and session.id in notice.had
-        may = notice and notice.state not in ("expired", "withdrawn")
+        may = (
+            notice and notice.due <= self.rules.now and notice.state not in ("expired", "withdrawn")
+        )
         if may and (
             has_had or (self.rules.reaches(notice, session) and notice.sensitivity != "secret")
         ):
@@ -200,7 +210,7 @@ class Day:
             with pytest.raises(NoticeError):
                 acknowledging.acknowledge(self.desk.ledger, self.caller(seat), id_, "internal")
 
-    def post(self, template, kind, value):
+    def post(self, template, kind, value, how):
         entries, severity, sensitivity, ttl = kind
         audience = tuple(entry.format(**self.last_ids) for entry in entries)
         options = {"severity": severity, "sensitivity": sensitivity, "ttl_ms": ttl and ttl * 1000}
@@ -208,11 +218,21 @@ class Day:
             with pytest.raises(NoticeError, match="no agent named"):
                 self.desk.post(template, to=audience)
             return
-        expected = self.rules.post(template, audience, severity, sensitivity, ttl, value)
+        replace, delay, key = (how.get(name, 0) for name in ("replace", "delay", "key"))
+        options |= {"replace": bool(replace), "delay_ms": delay * 1000 or None}
+        options["idempotency_key"] = key or None
+        expected = self.rules.keys.get((template, key)) or self.rules.post(
+            template, audience, severity, sensitivity, ttl, value, bool(replace), delay
+        )
+        if key:
+            self.rules.keys[template, key] = expected
         assert self.desk.post(template, {"v": value}, to=audience, **options) == expected.id
 
-    def withdraw(self, template):
-        assert self.desk.withdraw(template) == self.rules.withdraw(template)
+    def withdraw(self, template, tell):
+        done = withdrawing.withdraw(
+            self.desk.ledger, template, sources=["ci"], directory=self.desk.workspace, tell=tell
+        )
+        assert (done.emissions, len(done.told)) == self.rules.withdraw(template, tell)
 
     def wait(self, seconds):
         self.rules.now += seconds
@@ -254,11 +274,12 @@ def test_a_random_day(make_desk, workspace, tmp_path_factory, monkeypatch, seed)
     # Few kinds and terminals in one day, so that posts meet: they collapse, repeat and are held.
     kinds, seats = chance.sample(KINDS, 2), ["a", "kid", *chance.sample([*SEATS][1:], 3)]
     waits = [1, 29, 30, 60, 120] * 3 + [480, 600, 900, 7200, 7201, 86_400]
+    ways = [{}, *chance.choices(WAYS, k=2)]
     for_anyone = [
-        (8, lambda: ("post", pick("xxy"), pick(kinds), pick([0, 0, 0, 1]))),
+        (8, lambda: ("post", pick("xxy"), pick(kinds), pick([0, 0, 0, 1]), pick(ways))),
         (6, lambda: ("wait", pick(waits))),
         (5, lambda: ("start", pick(seats), pick([*folders]))),
-        (1, lambda: ("withdraw", pick("xy"))),
+        (2, lambda: ("withdraw", pick("xy"), pick([True, True, False]))),
     ]
     for_an_agent = [
         (9, lambda: ("use_tool", pick([*day.seated]), pick([*folders]))),

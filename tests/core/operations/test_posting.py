@@ -3,7 +3,7 @@ from support.desk import ids_in, png
 from support.made_up_secrets import secret
 
 from tellwire.core.model.errors import NoticeError
-from tellwire.core.operations import posting
+from tellwire.core.operations import emitting
 from tellwire.core.rules import collapse, redaction
 from tellwire.core.rules.drafts import MOST_PICTURE_BYTES, MOST_TEXT_BYTES, Picture
 
@@ -144,7 +144,7 @@ def test_a_bad_picture_is_refused(data, cause):
 
 
 def test_the_open_rows_of_a_workspace_are_limited(desk, monkeypatch, tmp_path_factory):
-    monkeypatch.setattr(posting, "MOST_OPEN_ROWS", 3)
+    monkeypatch.setattr(emitting, "MOST_OPEN_ROWS", 3)
     for template in "abc":
         desk.post(template)
     with pytest.raises(NoticeError, match="3 open notices"):

@@ -4,7 +4,7 @@ import pytest
 
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import NoticeError
-from tellwire.core.operations import posting
+from tellwire.core.operations import emitting
 from tellwire.core.operations.inbox import Channel
 from tellwire.core.operations.nudging import Vigil
 from tellwire.core.rules import block
@@ -50,7 +50,7 @@ def test_an_idle_waiter_reads_no_rows_whatever_others_do(desk):
 
 
 def test_each_actor_has_a_share_of_its_own(desk, monkeypatch):
-    monkeypatch.setattr(posting, "MOST_OPEN_ROWS", 3)
+    monkeypatch.setattr(emitting, "MOST_OPEN_ROWS", 3)
     noisy, other = (Caller(actor=name, directory=desk.workspace) for name in ("noisy", "other"))
     for number in range(3):
         desk.post(f"flood {number}", by=noisy)

@@ -158,6 +158,7 @@ class Adapter:
         tools: Mapping[str, ToolKind] | None = None,
         only_for: Mapping[EventKind, tuple[Action, ...]] | None = None,
         guards: bool = False,
+        tracks_edits: bool = False,
     ) -> None:
         self.name = name
         self.plugin = plugin
@@ -176,4 +177,5 @@ class Adapter:
         self.only_for = only_for or {}
         # Some handler has fail="deny", so launch.sh must learn when the handlers did not finish.
         self.guards = guards
+        self.tracks_edits = tracks_edits
         self.wake = wake

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from tellwire.core.hooks.adapter import Adapter, Headless, HookInput
-from tellwire.core.hooks.reading import own_tool
+from tellwire.core.hooks.reading import own_tool, tool_use
 from tellwire.core.operations.calls import ToolCall
 from tellwire.core.operations.nudging import FROM_A_PLUGIN, NUDGE
 from tellwire.core.operations.sightings import Sighting
@@ -42,7 +42,15 @@ def sighting(host: Adapter, kind: EventKind | None, seen: HookInput) -> Sighting
         is_headless=_is_headless(host.headless, process) if host.headless and not step else None,
         shell_variable=host.shell_variable,
         other_folders=seen.folders,
+        edited=_edited(host, kind, seen),
     )
+
+
+def _edited(host: Adapter, kind: EventKind | None, seen: HookInput) -> list[str]:
+    if not host.tracks_edits or kind not in ("before-tool", "after-tool"):
+        return []
+    use = tool_use(host, seen)
+    return use.paths() if use.action == "edit" else []
 
 
 def _as_typed(variable: str) -> str:

@@ -101,8 +101,9 @@ POSTING_TOOLS = (
             "audience": {
                 "type": "array",
                 "items": {"type": "string"},
-                "description": "Names from roster, '*' for everyone in this project, or axes such "
-                "as 'conversation=ID' and 'host=NAME,workspace=.'. Default: yourself.",
+                "description": "Names from roster, '*' for everyone in this project, 'person' for "
+                "the user, 'editor:PATH', 'branch=NAME', or axes such as 'host=NAME,workspace=.'. "
+                "Default: yourself.",
             },
             "severity": {"type": "string", "enum": ["info", "warn", "error"], "default": "info"},
             "sensitivity": {
@@ -117,6 +118,10 @@ POSTING_TOOLS = (
                 "description": "Whether recipients should act on it. "
                 "Default: true, except for '*'.",
             },
+            "reply_to": _text("The id of the notice that this answers. It goes to its poster."),
+            "wait": _text("Wait this long for a reply, such as 45s. You are told if none comes."),
+            "delay": _text("Hold it back this long, such as 10m."),
+            "replace": {"type": "boolean", "description": "Withdraw your last with this template."},
         },
         also_accepts={"audience": {"anyOf": [{"type": "string"}, {"type": "null"}]}},
     ),
@@ -125,7 +130,10 @@ POSTING_TOOLS = (
         "Take back what you posted with this template, because it is no longer true.",
         _REMOVES,
         required={"template": {"type": "string"}},
-        optional={"all_work_trees": {"type": "boolean", "default": False}},
+        optional={
+            "all_work_trees": {"type": "boolean", "default": False},
+            "tell": {"type": "boolean", "description": "Tell those who had it that it is over."},
+        },
     ),
     _tool("published", "Show what you posted, with each notice's state and receipts.", _READS),
     _tool("roster", "List this project's agents, with the names that post takes.", _READS),

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from tellwire.core.mcp import listings
 from tellwire.core.mcp.json_values import as_json
 from tellwire.core.mcp.results import Result
-from tellwire.core.model.errors import NoticeError
+from tellwire.core.model.errors import NoReply, NoticeError
+from tellwire.core.model.units import SECOND, parse_duration
 from tellwire.core.operations import (
     acknowledging,
     muting,
@@ -22,7 +23,7 @@ from tellwire.core.rules.block import clip
 from tellwire.core.rules.drafts import Draft
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from tellwire.core.mcp.protocol import Json
     from tellwire.core.model.callers import Caller
@@ -31,12 +32,17 @@ if TYPE_CHECKING:
 
 # What drain says when the block, which the server adds, is empty.
 NOTHING = "null"
+# Hosts give up on a tool after a minute or so.
+_LONGEST_WAIT = 50 * SECOND
 
 
 class NoticeTools:
     """They answer in text, since some hosts drop the block from beside structured content."""
 
-    def __init__(self, ledger: Ledger, caller: Caller, ceiling: Sensitivity) -> None:
+    def __init__(
+        self, ledger: Ledger, caller: Caller, ceiling: Sensitivity, is_cancelled: Callable[[], bool]
+    ) -> None:
+        self._is_cancelled = is_cancelled
         self._ledger = ledger
         self._caller = caller
         self._ceiling = ceiling
@@ -46,13 +52,38 @@ class NoticeTools:
         template: str,
         params: Json | None = None,
         audience: Sequence[str] | None = None,
+        delay: str | None = None,
+        wait: str | None = None,
         **details: Any,
     ) -> str:
-        source = roster.names_of(self._ledger, self._caller)[0]
-        draft = Draft(template, params, origin="agent", source=source, **details)
-        return as_json(posting.post(self._ledger, self._caller, draft, audience))
+        ledger, caller = self._ledger, self._caller
+        wait_ms = parse_duration(wait) if wait else None
+        if wait_ms:
+            details = {**details, "is_question": True, "actionable": True}
+        source = roster.names_of(ledger, caller)[0]
+        delay_ms = parse_duration(delay) if delay else None
+        draft = Draft(template, params, origin="agent", source=source, delay_ms=delay_ms, **details)
+        posted = posting.post(ledger, caller, draft, audience)
+        return as_json({**posted, **self._reply_to(posted["id"], wait_ms)} if wait_ms else posted)
 
-    def withdraw(self, template: str, all_work_trees: bool = False) -> str:
+    def _reply_to(self, question: str, wait_ms: int) -> Json:
+        from tellwire.core.operations import asking
+
+        try:
+            reply = asking.wait_for_reply(
+                self._ledger,
+                self._caller,
+                question,
+                min(wait_ms, _LONGEST_WAIT),
+                self._is_cancelled,
+            )
+        except asking.TimedOut as error:
+            return {"noReply": f"{error}. A later one will come as a notice; do not poll."}
+        except NoReply as error:
+            return {"noReply": str(error)}
+        return {"reply": {key: reply[key] for key in ("id", "source", "template", "params")}}
+
+    def withdraw(self, template: str, all_work_trees: bool = False, tell: bool = False) -> str:
         done = withdrawing.withdraw(
             self._ledger,
             template,
@@ -60,6 +91,7 @@ class NoticeTools:
             origin="agent",
             directory=self._caller.workspace,
             all_work_trees=all_work_trees,
+            tell=tell,
         )
         return as_json(done.as_json())
 

@@ -76,7 +76,9 @@ class ToolRun:
         plugin = self._ledger.plugin
         if tool.name in plugin.notice_tools:
             ceiling = self._inbox.ceiling if self._inbox else plugin.shown_ceiling
-            method = getattr(NoticeTools(self._ledger, self._caller, ceiling), tool.name)
+            exchange = self._exchange
+            tools = NoticeTools(self._ledger, self._caller, ceiling, lambda: exchange.is_cancelled)
+            method = getattr(tools, tool.name)
             return method(**arguments.checked(tool, given))
         from tellwire.core.mcp import author_tools
 

@@ -79,3 +79,16 @@ class Caller:
 
     def __repr__(self) -> str:
         return f"Caller({self.axes()})"
+
+
+class Person(Caller):
+    """The user, as a reader at one project's terminals or at one root agent's."""
+
+    def __init__(self, project: str | None = None, root: str | None = None) -> None:
+        super().__init__()
+        anywhere = {"person": project or ""}
+        self._aliases = [anywhere, {**anywhere, "at": root or ""}]
+
+    @property
+    def key(self) -> str:
+        return "person"

@@ -11,3 +11,7 @@ class NoticeError(TellwireError, ValueError):
 
 class LedgerError(TellwireError):
     """The ledger cannot be read or written."""
+
+
+class NoReply(TellwireError):
+    """A question was posted, but no reply came. The message says why."""

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     State = Literal["pending", "attempted", "acknowledged", "expired", "unavailable", "withdrawn"]
     ReceiptKind = Literal["attempt", "acknowledgement", "exposure", "availability", "withheld"]
     WithheldReason = Literal["ceiling", "refused", "no channel"]
+    # What became of a notice whose poster waits for a reply.
+    QuestionState = Literal["open", "answered", "idle", "ended"]
     Phase = Literal["publish", "deliver", "read", "acknowledge", "published"]
     Lifetime = Literal["none", "process", "workspace-durable"]
     CapUnit = Literal["utf-8", "utf-16", "characters"]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 
+from tellwire.core.model.errors import NoticeError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from tellwire.core.model.kinds import (
         ChannelName,
         Origin,
+        QuestionState,
         ReceiptKind,
         Sensitivity,
         Severity,
@@ -28,6 +31,13 @@ ACTIONABLE_UNLESS_BROADCAST = 2
 
 def notice_id(number: int) -> str:
     return f"n{number}"
+
+
+def notice_number(typed: str) -> int:
+    digits = typed.strip()[1:]
+    if typed.strip()[:1] != "n" or not (digits.isascii() and digits.isdigit() and len(digits) < 19):
+        raise NoticeError("that is not a notice id; an id looks like n12")
+    return int(digits)
 
 
 class Row:
@@ -51,6 +61,11 @@ class Row:
         self._publisher, self._audience, self._signatures = columns[13:16]
         # The receipts that the caller who asked already has, as kind:channel.
         self.marks: list[str] = (columns[16] or "").split(",")
+        self.due_ms: int = columns[17]
+        self.reply_to: int | None = columns[18]
+        self.question: QuestionState | None = columns[19]
+        # The readers who have had this very news, from a row that this one replaces.
+        self.known_to: list[str] = json.loads(columns[20]) if columns[20] else []
 
     @property
     def id(self) -> str:

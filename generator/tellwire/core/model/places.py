@@ -64,3 +64,15 @@ def _first_line(path: bytes) -> bytes:
             return file.readline(4096).strip()
     except OSError:
         return b""
+
+
+def branch_at(workspace: str) -> str | None:
+    """The branch that a work tree has checked out, or is rebasing."""
+    git_dir = os.path.join(as_bytes(workspace), b".git")
+    if (pointer := _first_line(git_dir)).startswith(b"gitdir:"):
+        git_dir = os.path.join(as_bytes(workspace), pointer.removeprefix(b"gitdir:").strip())
+    for file in (b"HEAD", b"rebase-merge/head-name", b"rebase-apply/head-name"):
+        ref = _first_line(os.path.join(git_dir, file)).removeprefix(b"ref: ")
+        if ref.startswith(b"refs/heads/"):
+            return as_text(ref.removeprefix(b"refs/heads/"))
+    return None

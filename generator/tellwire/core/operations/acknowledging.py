@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.kinds import within
-from tellwire.core.model.notices import Row
+from tellwire.core.model.notices import Row, notice_number
 from tellwire.core.operations import authorizing, fast_path, inbox, receipts, retention
+from tellwire.core.operations.whereabouts import as_known
 from tellwire.core.rules import matching
 from tellwire.core.store.ledger import Ledger
 
@@ -23,11 +24,10 @@ def acknowledge(
     ledger: Ledger, caller: Caller, notice_id: str, ceiling: Sensitivity
 ) -> dict[str, str]:
     key = caller.require_key()
-    if not NOTICE_ID.fullmatch(notice_id.strip()):
-        raise NoticeError("that is not a notice id; an id looks like n12")
+    notice_number(notice_id)
     retention.catch_up(ledger)
     with ledger.reading():
-        caller = inbox.as_known(ledger, caller)[0]
+        caller = as_known(ledger, caller)[0]
         row = addressed_row(ledger, caller, notice_id.strip())
     if not authorizing.allowed(ledger, "acknowledge", caller, [row]):
         raise NoticeError(f"this plugin's authorizer refused the acknowledgement of {row.id}")
@@ -49,8 +49,10 @@ def acknowledge(
 def addressed_row(ledger: Ledger, caller: Caller, notice_id: str) -> Row:
     row = ledger.notices.get(int(notice_id[1:]), caller)
     # Another caller's notice gets the same answer as one that does not exist.
-    if row is None or not (
-        row.has("attempt") or matching.admits(row.audience, inbox.as_known(ledger, caller)[0])
+    if (
+        row is None
+        or row.due_ms > ledger.now()
+        or not (row.has("attempt") or matching.admits(row.audience, as_known(ledger, caller)[0]))
     ):
         raise NoticeError(f"no notice {notice_id} is addressed to you")
     return row

@@ -6,16 +6,19 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
+from tellwire.core.model.agents import RosterEntry
 from tellwire.core.model.callers import AXES, Caller
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.notices import Recipient
 from tellwire.core.model.places import as_bytes
-from tellwire.core.operations.whereabouts import places_of
+from tellwire.core.operations import edits
+from tellwire.core.operations.whereabouts import entry_for, places_of
 from tellwire.core.rules import matching, names
 from tellwire.core.rules.block import word
 from tellwire.core.store.ledger import Ledger
 
 MOST_ENTRIES = 100
+PERSON = "person"
 _LONGEST_ENTRY = 4096
 # A path may hold commas and spaces, so each counts only before what reads as another axis.
 _AXIS = "|".join(AXES)
@@ -23,16 +26,20 @@ _BETWEEN_AXES = re.compile(rf",(?=\s*(?:[\w-]+\s*=|(?:{_AXIS}):))|\s(?=(?:{_AXIS
 
 
 def resolve(
-    ledger: Ledger, entries: Sequence[str] | str | None, poster: Caller, directory: str | None
+    ledger: Ledger,
+    entries: Sequence[str] | str | None,
+    poster: Caller,
+    directory: str | None,
+    agent: RosterEntry | None = None,
 ) -> list[tuple[str, Recipient]]:
     """Inside a transaction: the recipients, each with how to name it back to the poster.
 
-    `directory` is the poster's own: `*`, names and `workspace=.` are relative to it.
+    `directory` is the poster's own: `*`, names and `workspace=.` are relative to it. `agent` is
+    the one that posts, or in whose shell the poster is.
     """
     if entries is None:
         if poster.key:
-            axis, _, value = poster.key.partition(":")
-            return [(poster.key, {axis: value})]
+            return [(poster.key, matching.of_reader(poster.key))]
         entries = "*"
     entries = [entries] if isinstance(entries, str) else list(entries)
     if not 0 < len(entries) <= MOST_ENTRIES:
@@ -43,6 +50,8 @@ def resolve(
     found: dict[str, tuple[str, Recipient]] = {}
     for entry in entries:
         for label, recipient in _resolve_entry(ledger, entry, directory):
+            if "person" in recipient and agent:
+                recipient = _person_at(ledger, agent)
             found.setdefault(matching.address(recipient), (label, recipient))
     return [*found.values()]
 
@@ -78,8 +87,9 @@ def acting_as(ledger: Ledger, who: Mapping[str, str] | str, directory: str) -> C
                 raise NoticeError(f"nobody holds the name {_shown(stated['name'])} now")
             stated = {"conversation": stated["conversation"]}
         home = places_of(ledger, directory)[0].workspace
-        if "project" in stated:
-            raise NoticeError("* is not one caller; give a name, a caller key or axes")
+        if not stated.keys() <= {*AXES}:
+            group = "*" if "project" in stated else _shown(text)
+            raise NoticeError(f"{group} is not one caller; give a name, a caller key or axes")
         agent = ledger.agents.get(stated.get("conversation"))
     axes = {**(agent.caller.axes() if agent else {}), **stated}
     return Caller(directory=axes.pop("workspace", home), **axes)
@@ -97,11 +107,53 @@ def _resolve_entry(
     if entry == "*":
         places = places_of(ledger, _needed(directory, "*"))
         return [(entry, {"project": place.project}) for place in places]
+    if entry.startswith("editor:"):
+        return [_editor(ledger, entry.removeprefix("editor:").strip(), directory)]
+    if branch := re.fullmatch(r"branch\s*[=:](.*)", entry):
+        return [_on_branch(ledger, branch[1].strip(), _needed(directory, "a branch"))]
+    if entry == PERSON:
+        project = places_of(ledger, _needed(directory, PERSON))[0].project
+        # An agent that was given this name keeps it.
+        if ascii(project) not in ledger.names.holders(PERSON):
+            return [(PERSON, {"person": project})]
     if entry.startswith("agent:") or not re.search("[=:]", entry):
         name = entry.removeprefix("agent:")
         return [(name, _named(ledger, name, _needed(directory, "a name")))]
     axes = _parse_axes(ledger, entry, directory)
     return [(matching.describe(axes), axes)]
+
+
+def _editor(ledger: Ledger, typed: str, directory: str | None) -> tuple[str, Recipient]:
+    if not typed:
+        raise NoticeError("give editor: the path of a file, as editor:src/api.py")
+    path = os.path.expanduser(typed)
+    if not os.path.isabs(path):
+        path = os.path.join(_needed(directory, "a relative path"), path)
+    if agent := edits.last_editor(ledger, path):
+        return agent.name, entry_for(agent)
+    folder = os.path.dirname(edits.real(path))
+    tree = places_of(ledger, folder)[0]
+    if directory and not tree.is_in_git:
+        # Outside git, a folder within the poster's own is no workspace by itself.
+        own = places_of(ledger, directory)[0]
+        tree = own if own.encloses(tree) else tree
+    return f"workspace={tree.workspace}", {"workspace": tree.workspace}
+
+
+def _on_branch(ledger: Ledger, typed: str, directory: str) -> tuple[str, Recipient]:
+    name, home = typed.removeprefix("refs/heads/"), places_of(ledger, directory)[0]
+    if not name or " " in name or _BETWEEN_AXES.search(name):
+        raise NoticeError("give branch= one name, and no other axis beside it")
+    if not home.is_in_git:
+        raise NoticeError(f"a branch needs a git repository, and {_shown(home.workspace)} is none")
+    return f"branch={name}", {"branch": name, "among": home.project}
+
+
+def _person_at(ledger: Ledger, agent: RosterEntry) -> Recipient:
+    """The toast goes to the agent's own terminal, if it has one."""
+    root = ledger.agents.get(agent.caller.root) or agent
+    terminal = {} if root.details.is_headless else {"at": root.conversation}
+    return {"person": root.caller.project or "", **terminal}
 
 
 def _named(ledger: Ledger, typed: str, directory: str) -> Recipient:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tellwire.core.model.agents import RosterEntry
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.units import MINUTE
-from tellwire.core.operations import confirming, liveness, waiting
+from tellwire.core.operations import confirming, liveness, questions, waiting
 from tellwire.core.store.ledger import Ledger
 
 # A session that was cleared leaves what it is owed for this long, for the one that replaces it.
@@ -23,6 +23,7 @@ def end(ledger: Ledger, agent: RosterEntry, *, expects_successor: bool = False) 
     ledger.flags.clear(agent.conversation, "seen")
     if not expects_successor:
         waiting.departed(ledger, agent.caller)
+        questions.note_leaving(ledger, agent, "ended")
 
 
 def call_the_roll(ledger: Ledger) -> None:

@@ -10,6 +10,7 @@ from tellwire.core.model.agents import RosterEntry
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.notices import Row
 from tellwire.core.model.units import DAY
+from tellwire.core.operations import whereabouts
 from tellwire.core.rules import matching, repeats
 from tellwire.core.store.ledger import Ledger
 
@@ -34,7 +35,9 @@ def announce(ledger: Ledger, agent: RosterEntry, row: Row) -> None:
         ledger.agents.ring(agent.conversation)
     if quiet_until := ledger.flags.time(agent.conversation, "quiet"):
         (line,) = _lines(ledger, agent.caller, [row])
-        if line.is_due(ledger.now()):
+        if row.due_ms > ledger.now():
+            ledger.flags.set(agent.conversation, "quiet", min(row.due_ms, quiet_until))
+        elif line.is_due(ledger.now()):
             ledger.flags.clear(agent.conversation, "quiet")
         elif line.held_until_ms and line.held_until_ms < quiet_until:
             # It may instead join a repeat that is held for longer.
@@ -49,10 +52,11 @@ def disturb(ledger: Ledger, key: str | None) -> None:
 
 
 def _set_quiet(ledger: Ledger, agent: RosterEntry) -> None:
-    now, caller = ledger.now(), agent.caller
+    now, caller = ledger.now(), whereabouts.with_branch(agent)
     rows = ledger.notices.addressed_to(caller, agent.started_ms, now, "for hooks", _MOST_ROWS)
     times = [line.held_until_ms or now for line in _lines(ledger, caller, rows)]
     times.append(ledger.readers.first_lapse(caller.label, now) or now + _FOR_GOOD)
+    times.append(ledger.notices.next_due(caller, now) or now + _FOR_GOOD)
     if min(times) <= now or len(rows) == _MOST_ROWS or agent.details.unconfirmed:
         ledger.flags.clear(agent.conversation, "quiet")
     else:

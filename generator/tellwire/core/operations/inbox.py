@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from tellwire.core.model.callers import Caller
+from tellwire.core.model.callers import Caller, Person
 from tellwire.core.model.kinds import SEVERITIES, within
 from tellwire.core.model.notices import Content, Row
 from tellwire.core.operations import authorizing, receipts, retention, waiting
+from tellwire.core.operations.whereabouts import as_known
 from tellwire.core.rules import repeats
 from tellwire.core.rules.repeats import Line
 from tellwire.core.store.ledger import Ledger
@@ -34,7 +35,8 @@ class Inbox:
     """One look at a caller's unread rows, on which all is decided with no lock held.
 
     `rows` are those that are neither muted nor held back, errors first. `had` are those that
-    reached the caller in the last `had_within_ms`. Refusals are gathered, and written by `save`.
+    reached the caller in the last `had_within_ms`, and `for_person` those for whoever is at its
+    terminal. Refusals are gathered, and written by `save`.
     """
 
     def __init__(
@@ -55,6 +57,7 @@ class Inbox:
             unread = arrange(ledger, caller, rows)
             later = [line.held_until_ms for line in unread if not line.is_due(now)]
             later.append(ledger.readers.first_lapse(caller.label, now))
+            later.append(ledger.notices.next_due(caller, now))
             # When a row may next fall due with no change to the ledger.
             self.next_due_ms = min(filter(None, later), default=None)
             self.lines = [line for line in unread if line.is_due(now)]
@@ -62,6 +65,7 @@ class Inbox:
             self.had = (
                 ledger.notices.attempted_since(caller, now - had_within_ms) if had_within_ms else []
             )
+            self.for_person = _for_person(ledger, caller) if had_within_ms else []
             self._contents = ledger.notices.contents(self.rows[:_READ_AHEAD])
 
     def content(self, row: Row) -> Content | None:
@@ -115,17 +119,15 @@ class Inbox:
         return self._verdicts[row.number, phase]
 
 
+def _for_person(ledger: Ledger, caller: Caller) -> list[Row]:
+    agent = ledger.agents.get(caller.conversation)
+    if agent is None or agent.details.is_headless:
+        return []
+    person = Person(agent.caller.project, agent.conversation)
+    return ledger.notices.addressed_to(person, 0, ledger.now(), "unread")
+
+
 def arrange(ledger: Ledger, caller: Caller, rows: list[Row]) -> list[Line]:
     """Inside a transaction: unread rows as lines, errors first."""
     lines = repeats.arrange(rows, ledger.readers.heard_of(caller.label, rows))
     return sorted(lines, key=lambda line: -SEVERITIES.index(line.row.severity))
-
-
-def as_known(ledger: Ledger, caller: Caller) -> tuple[Caller, int]:
-    """Inside a transaction: the caller with the names that it holds now, and when it came."""
-    agent = ledger.agents.get(caller.conversation)
-    if agent is None:
-        return caller, 0
-    known = Caller.restore(caller.facts())
-    known._aliases = agent.aliases()
-    return known, agent.started_ms

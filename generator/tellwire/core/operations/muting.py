@@ -10,7 +10,7 @@ from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.kinds import within
 from tellwire.core.operations import authorizing, fast_path
 from tellwire.core.operations.acknowledging import NOTICE_ID, addressed_row
-from tellwire.core.operations.posting import HASHED_KEY_PREFIX, hash_key
+from tellwire.core.operations.emitting import HASHED_KEY_PREFIX, hash_key
 from tellwire.core.rules import drafts
 from tellwire.core.store.ledger import Ledger
 

@@ -41,6 +41,15 @@ def give_each(
     return [row for row in rows if give(ledger, row.number, caller, kind, channel)]
 
 
+def hand_over(ledger: Ledger, row: Row, reader: Caller, channel: ChannelName) -> bool:
+    """The reader has had the row by some other way than a block. False if it had already."""
+    if not give(ledger, row.number, reader.label, "attempt", channel):
+        return False
+    ledger.notices.advance(row.number, "attempted")
+    waiting.reached(ledger, row, reader)
+    return True
+
+
 def seal(ledger: Ledger, number: int) -> None:
     """Someone has been shown the row, woken for it or refused it, so a later post is a new row."""
     ledger.notices.update(number, sealed=True)
@@ -51,6 +60,8 @@ def note_had(ledger: Ledger, caller: Caller, line: Line) -> None:
     for row in line.rows:
         waiting.reached(ledger, row, caller)
     # After a withdrawal the next post is news, even if this line was already on its way.
+    if ledger.notices.state(line.rows[-1].number) != "withdrawn":
+        ledger.informed.add(line.rows[-1].number, caller.label, ledger.now())
     if line.row.severity != "info" and ledger.notices.state(line.row.number) != "withdrawn":
         heard = ledger.readers.heard(caller.label, line.row.hashed_key)
         ledger.readers.hear(caller.label, line.row.hashed_key, repeats.after_hearing(line, heard))

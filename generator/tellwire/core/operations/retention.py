@@ -2,27 +2,15 @@
 
 from __future__ import annotations
 
-import json
-
-from tellwire.core.model.notices import Row, notice_id
-from tellwire.core.model.plugin import Retention
+from tellwire.core.model.notices import notice_id
 from tellwire.core.model.units import DAY, HOUR, MINUTE
 from tellwire.core.operations import departures, liveness
+from tellwire.core.operations.closing import policy_of, settle
 from tellwire.core.store.ledger import Ledger
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from tellwire.core.model.kinds import State
 
 # Bounds one hook's share of the work. An overdue row is invisible whether or not it has settled.
 _BATCH = 500
 _FILES_OUTLAST = 10 * MINUTE
-
-
-def settle(ledger: Ledger, row: Row, state: State) -> None:
-    now = ledger.now()
-    ledger.notices.settle(row, state, now)
-    ledger.journal.add(now, "settled", notice=row.id, state=state)
 
 
 def upkeep(ledger: Ledger) -> bool:
@@ -57,6 +45,9 @@ def _sweep(ledger: Ledger, before: int) -> None:
     live = [agent.conversation for agent in liveness.live_agents(ledger)]
     # However short the history, an agent that may be idle in a terminal stays addressable.
     ledger.agents.prune(min(before, now - DAY), live)
+    ledger.informed.prune(min(before, now - DAY))
+    ledger.edits.prune(now - DAY)
+    ledger.journal.prune_results(min(before, now - DAY))
     ledger.names.prune(min(before, now - DAY))
     ledger.flags.prune([agent.conversation for agent in ledger.agents.not_ended()], now - HOUR)
     ledger.readers.prune(min(before, now - DAY))
@@ -71,14 +62,3 @@ def catch_up(ledger: Ledger) -> None:
     while more:
         with ledger.writing():
             more = upkeep(ledger)
-
-
-def policy_of(ledger: Ledger) -> Retention:
-    """Inside a write: the plugin's policy, which the ledger remembers for those who state none."""
-    stored = ledger.journal.fact("retention")
-    stated = ledger.plugin.retention
-    if stated is None:
-        return Retention(**json.loads(stored or "{}"))
-    if (encoded := json.dumps(vars(stated))) != stored:
-        ledger.journal.set_fact("retention", encoded)
-    return stated

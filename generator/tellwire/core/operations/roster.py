@@ -9,8 +9,10 @@ from tellwire.core.operations import (
     calls,
     confirming,
     departures,
+    edits,
     liveness,
     naming,
+    questions,
     retention,
     succession,
 )
@@ -56,12 +58,16 @@ def see(ledger: Ledger, sighting: Sighting) -> RosterEntry:
             (calls.begin if kind == "before-tool" else calls.end)(
                 ledger, agent.caller, sighting.call
             )
+        if sighting.edited:
+            (edits.warn if kind == "before-tool" else edits.record)(ledger, agent, sighting.edited)
         if refused_name:
-            from tellwire.core.operations import posting
+            from tellwire.core.operations import emitting
 
             template = "another live agent has the name that you were started with"
             params = {"asked": refused_name, "yours": agent.name}
-            posting.tell(ledger, agent.caller, template, params, severity="warn")
+            emitting.tell(
+                ledger, {"conversation": agent.conversation}, template, params, severity="warn"
+            )
     return agent
 
 
@@ -70,6 +76,7 @@ def rest(ledger: Ledger, caller: Caller) -> None:
     if agent := ledger.agents.get(caller.conversation):
         agent.busy = False
         ledger.agents.save(agent)
+        questions.note_leaving(ledger, agent, "idle")
 
 
 def entry(ledger: Ledger, conversation: str | None) -> RosterEntry | None:

@@ -39,6 +39,8 @@ class Sighting:
         self.shares_process = False
         self.is_headless: bool | None = None
         self.shell_variable: str | None = None
+        # The files that a tool is about to edit, or has edited.
+        self.edited: Sequence[str] = ()
         self.other_folders: Sequence[str] = ()
         vars(self).update(facts)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tellwire.core.model.callers import Caller
+from tellwire.core.model.callers import Caller, Person
 from tellwire.core.model.kinds import within
 from tellwire.core.model.notices import Row
 from tellwire.core.model.units import HOUR
@@ -22,7 +22,7 @@ _TOAST_LENGTH = 160
 
 
 class Toast:
-    """A line for each warning and error that the person at an agent has not been shown."""
+    """A line for each warning and error at an agent, and each notice to the person, once."""
 
     def __init__(self, inbox: Inbox, ceiling: Sensitivity) -> None:
         self._inbox = inbox
@@ -34,13 +34,19 @@ class Toast:
         ]
         self.rows = inbox.allowed(unshown[:_MOST_TOASTS])
         inbox.withhold([row for row in self.rows if not channel.admits(row)], channel.name)
-        self._lines = {row.number: self._line(row, channel) for row in self.rows}
+        self._for_person = inbox.allowed(inbox.for_person[:_MOST_TOASTS], "read")
+        rows = self.rows + self._for_person
+        self._lines = {row.number: self._line(row, channel) for row in rows}
 
     def take(self) -> str | None:
         """Inside a write: the text, less what another hook has shown meanwhile."""
         ledger, caller = self._inbox.ledger, self._inbox.caller
         shown = receipts.give_each(ledger, self.rows, caller.label, "exposure", "host-toast")
-        return "\n".join(self._lines[row.number] for row in shown) or None
+        person = Person(caller.project, caller.conversation)
+        shown += [
+            r for r in self._for_person if receipts.hand_over(ledger, r, person, "host-toast")
+        ]
+        return "\n".join({row.number: self._lines[row.number] for row in shown}.values()) or None
 
     def _line(self, row: Row, channel: Channel) -> str:
         content = self._inbox.content(row)
@@ -48,6 +54,9 @@ class Toast:
             content if channel.admits(row) else content.placeholder(), {}
         )
         lead = f"{self._inbox.ledger.plugin.name} {row.id} {row.severity}"
+        if row in self._for_person and content and channel.admits(row):
+            lead = f"{lead} from {block.word(content.sender or content.source)}"
+            return f"{lead}: {block.clip(said or '', 3 * _TOAST_LENGTH)}"
         return f"{lead}: {block.clip(said or '', _TOAST_LENGTH)}"
 
 

@@ -29,6 +29,7 @@ def take_over(
         return None
     departures.end_caller(ledger, predecessor.caller, whole_session=True, is_cleared=True)
     waiting.departed(ledger, predecessor.caller, successor=heir.caller)
+    ledger.edits.hand_over(predecessor.conversation, heir.conversation)
     naming.inherit(ledger, heir, predecessor)
     return predecessor.caller
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.kinds import SEVERITIES, within
-from tellwire.core.model.notices import Content, Row
+from tellwire.core.model.notices import Content, Row, notice_id
 from tellwire.core.operations import authorizing, inbox, receipts, retention
 from tellwire.core.operations.inbox import Channel, Inbox
+from tellwire.core.operations.whereabouts import as_known
 from tellwire.core.rules import matching
 from tellwire.core.rules.repeats import Line
 from tellwire.core.store.ledger import Ledger
@@ -25,7 +26,7 @@ def list_for(ledger: Ledger, caller: Caller, ceiling: Sensitivity, most: int | N
     Given `most`, only that many, the most pressing first, and the `total` that there are.
     """
     with ledger.reading():
-        caller, joined_ms = inbox.as_known(ledger, caller)
+        caller, joined_ms = as_known(ledger, caller)
         rows = ledger.notices.addressed_to(caller, joined_ms, ledger.now(), "all")
     rows = authorizing.allowed(ledger, "read", caller, rows)
     hidden = [row for row in rows if not within(row.sensitivity, ceiling)]
@@ -40,7 +41,7 @@ def list_for(ledger: Ledger, caller: Caller, ceiling: Sensitivity, most: int | N
         if most is not None:
             rows = sorted(rows, key=_urgency, reverse=True)[:most]
         pending = [
-            _view(ledger, row, ceiling, lines.get(row.number)) | {"read": _was_read(row)}
+            view(ledger, row, ceiling, lines.get(row.number)) | {"read": _was_read(row)}
             for row in _still_stored(ledger, rows)
         ]
         mutes = ledger.readers.mutes(caller.key) if caller.key else []
@@ -101,7 +102,7 @@ def resource(ledger: Ledger, caller: Caller, ceiling: Sensitivity) -> list[View]
             receipts.give_each(ledger, unshown, caller.label, "exposure", channel.name)
     with ledger.reading():
         lines = inbox.arrange(ledger, caller, _still_stored(ledger, rows))
-        return [_view(ledger, row, ceiling, line) for line in lines for row in line.rows]
+        return [view(ledger, row, ceiling, line) for line in lines for row in line.rows]
 
 
 def _urgency(row: Row) -> tuple[bool, bool, int, int]:
@@ -117,7 +118,8 @@ def _still_stored(ledger: Ledger, rows: list[Row]) -> list[Row]:
     return [row for row in rows if ledger.notices.get(row.number)]
 
 
-def _view(ledger: Ledger, row: Row, ceiling: Sensitivity, line: Line | None = None) -> View:
+def view(ledger: Ledger, row: Row, ceiling: Sensitivity, line: Line | None = None) -> View:
+    """Inside a transaction: one row, as a recipient is shown it."""
     content = ledger.notices.content(row)
     is_disclosed = within(row.sensitivity, ceiling)
     if not is_disclosed:
@@ -149,6 +151,9 @@ def _view(ledger: Ledger, row: Row, ceiling: Sensitivity, line: Line | None = No
         "lastAtMs": row.last_ms,
         "expiresAtMs": row.expires_ms,
         "earlier": line.earlier if line else 0,
+        "dueAtMs": row.due_ms or None,
+        "replyTo": row.reply_to and notice_id(row.reply_to),
+        "question": row.question,
         "heldUntilMs": line.held_until_ms if line else None,
     }
 
@@ -160,7 +165,7 @@ def _shown(ledger: Ledger, row: Row, content: Content, name: str, position: int)
 
 def _record(ledger: Ledger, row: Row, ceiling: Sensitivity) -> View:
     """A view with what a recipient is not shown: who else was addressed, and who has had it."""
-    return _view(ledger, row, ceiling) | {
+    return view(ledger, row, ceiling) | {
         "audience": [*dict.fromkeys(map(matching.describe, row.audience))],
         "publisher": row.publisher,
         "receipts": ledger.readers.receipts(row.number),

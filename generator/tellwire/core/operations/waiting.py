@@ -11,12 +11,20 @@ from tellwire.core.model.notices import Row
 from tellwire.core.rules import matching
 from tellwire.core.store.ledger import Ledger
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 _ENTRY = "entry:"
 
 
 def entry_key(index: int) -> str:
     """Stands for an audience entry among the keys of the agents that a row waits for."""
     return f"{_ENTRY}{index}"
+
+
+def agents_among(keys: Iterable[str]) -> list[str]:
+    return [key for key in keys if not key.startswith(_ENTRY)]
 
 
 def reached(ledger: Ledger, row: Row, caller: Caller) -> None:
@@ -31,12 +39,12 @@ def reached(ledger: Ledger, row: Row, caller: Caller) -> None:
 
 def refused(ledger: Ledger, row: Row, caller: Caller) -> None:
     """The authorizer refused this caller. An entry for many waits on for the other agents."""
-    agents = {key for key in ledger.notices.awaited(row.number) if not key.startswith(_ENTRY)}
+    agents = agents_among(ledger.notices.awaited(row.number))
     hopeless = [
         entry_key(index)
         for index, entry in enumerate(row.audience)
         if matching.matches(entry, caller)
-        and (matching.names_one(entry) or agents == {caller.label})
+        and (matching.names_one(entry) or agents == [caller.label])
     ]
     ledger.notices.stop_waiting_for(row.number, [caller.label, *hopeless])
 

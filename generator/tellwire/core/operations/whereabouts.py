@@ -1,12 +1,15 @@
-"""Which workspace a folder belongs to, and which agent's shell a script is in."""
+"""Where folders and agents are: their workspaces, their branches, and how to address them."""
 
 from __future__ import annotations
 
 import os
 
 from tellwire.core.model.agents import RosterEntry
-from tellwire.core.model.places import Place, locate
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.notices import Recipient
+from tellwire.core.model.places import Place, branch_at, locate
 from tellwire.core.operations import liveness
+from tellwire.core.rules import matching
 from tellwire.core.store import processes
 from tellwire.core.store.ledger import Ledger
 
@@ -57,3 +60,41 @@ def shell_owner(ledger: Ledger) -> RosterEntry | None:
         if inside:
             break
     return named
+
+
+def as_known(ledger: Ledger, caller: Caller) -> tuple[Caller, int]:
+    """Inside a transaction: the caller with its present names and branch, and when it came."""
+    agent = ledger.agents.get(caller.conversation)
+    if agent is None:
+        return caller, 0
+    known = Caller.restore(caller.facts())
+    known._aliases = with_branch(agent)._aliases
+    return known, agent.started_ms
+
+
+def with_branch(agent: RosterEntry) -> Caller:
+    """The branch is read now, since a tool call that changes it may start no Python."""
+    caller = agent.caller
+    caller._aliases = agent.aliases()
+    if caller.workspace and (branch := branch_at(caller.workspace)):
+        caller._aliases.append({"branch": branch, "among": caller.project or ""})
+    return caller
+
+
+def addressed(ledger: Ledger, audience: list[Recipient]) -> list[RosterEntry]:
+    """Inside a transaction: the agents that have not ended, and that these entries mean."""
+    by_branch = any("branch" in entry for entry in audience)
+    return [
+        agent
+        for agent in ledger.agents.not_ended()
+        if matching.admits(audience, with_branch(agent) if by_branch else agent.caller)
+    ]
+
+
+def entry_for(agent: RosterEntry) -> Recipient:
+    """By its name where it holds one, so that a notice outlasts a cleared session."""
+    by_name = {"name": agent.name, "among": agent.caller.project or ""}
+    return {
+        **(by_name if agent.name in agent.held_names else {}),
+        "conversation": agent.conversation,
+    }

@@ -5,12 +5,19 @@ from __future__ import annotations
 import ast
 from collections.abc import Sequence
 
-from tellwire.core.model.places import locate
-from tellwire.core.operations import fast_path, retention, whereabouts
-from tellwire.core.operations.posting import hash_key
+from tellwire.core.model.callers import Caller, Person
+from tellwire.core.operations import closing, emitting, fast_path, retention
+from tellwire.core.operations.emitting import Emission, Site
 from tellwire.core.rules import drafts
+from tellwire.core.rules.drafts import Draft
+from tellwire.core.rules.matching import of_reader
 from tellwire.core.store.ledger import Ledger
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tellwire.core.model.kinds import Origin
+
+ALL_CLEAR = "this no longer holds"
 # What an extension's notices had as their source in version 0.1. Scripts may still name it.
 _FORMER_SOURCE = "tellwire_extension"
 
@@ -18,13 +25,16 @@ _FORMER_SOURCE = "tellwire_extension"
 class Withdrawal:
     """How many emissions were taken back, and the other work trees in which some still stand."""
 
-    def __init__(self) -> None:
+    def __init__(self, tells: bool) -> None:
+        self._tells = tells
         self.emissions = 0
-        self.elsewhere: list[str] = []
+        self.elsewhere: set[str] = set()
+        self.told: set[str] = set()
 
     def as_json(self) -> dict[str, object]:
-        left = {"stillOpenIn": self.elsewhere} if self.elsewhere else {}
-        return {"withdrawn": self.emissions, **left}
+        left = {"stillOpenIn": sorted(self.elsewhere)} if self.elsewhere else {}
+        told = {"told": len(self.told)} if self._tells else {}
+        return {"withdrawn": self.emissions, **left, **told}
 
 
 def withdraw(
@@ -32,41 +42,73 @@ def withdraw(
     template: str,
     *,
     sources: Sequence[str],
-    origin: str = "user",
+    origin: Origin = "user",
     directory: str | None,
     all_work_trees: bool = False,
+    tell: bool = False,
 ) -> Withdrawal:
-    """Withdraw what these sources posted from this work tree. One tree's news is not another's."""
+    """Withdraw what these sources posted from this work tree. One tree's news is not another's.
+
+    With `tell`, each reader who had it gets one line saying that it no longer holds.
+    """
     if origin == "user" and not {ledger.plugin.name, _FORMER_SOURCE}.isdisjoint(sources):
         sources = [*sources, ledger.plugin.name, _FORMER_SOURCE]
     keys = {key for source in sources for key in drafts.stored_keys(origin, source, template)}
-    done, elsewhere = Withdrawal(), set()
+    done = Withdrawal(tell)
     retention.catch_up(ledger)
     with ledger.writing():
-        home = whereabouts.places_of(ledger, directory)[0] if directory else None
-        workspace, project = (ascii(home.workspace), ascii(home.project)) if home else ("", "")
-        own = ascii(locate(directory).workspace) if directory else ""
-        for key in keys:
-            hashed_key = hash_key(ledger, key)
-            for number, its_workspace, its_project, posted_in in ledger.notices.open_under(
-                hashed_key
-            ):
-                is_here = its_workspace == workspace or posted_in == own
-                if is_here or (all_work_trees and its_project == project):
-                    row = ledger.notices.get(number)
-                    assert row
-                    retention.settle(ledger, row, "withdrawn")
-                    done.emissions += row.count
-                elif its_project == project:
-                    elsewhere.add(its_workspace)
+        here = Site.of(ledger, directory)
+
+        def reaches(site: Site) -> bool:
+            return here.is_same_tree(site) or (all_work_trees and site.project == here.project)
+
+        for key in sorted(keys):
+            hashed_key = emitting.hash_key(ledger, key)
+            for number, *parts in ledger.notices.open_under(hashed_key):
+                if reaches(site := Site(*parts)):
+                    done.emissions += _withdraw_row(ledger, number)
+                elif site.project == here.project:
+                    done.elsewhere.add(ast.literal_eval(site.workspace))
+            for reader, sensitivity, *parts in ledger.informed.under(hashed_key):
+                if reaches(site := Site(*parts)):
+                    ledger.informed.forget(hashed_key, site.workspace, reader)
+                    if tell and reader not in done.told and _is_there(ledger, reader):
+                        done.told.add(reader)
+                        draft = _all_clear(template, sources[0], origin, sensitivity)
+                        emission = Emission(ledger, Caller(), draft, [of_reader(reader)], site)
+                        emission.store(emitting.all_clear_key(hashed_key))
             hearers = ledger.readers.forget_heard(hashed_key)
             # A repeat that is open elsewhere is no longer held back.
             if ledger.notices.open_under(hashed_key):
                 for caller in hearers:
                     fast_path.disturb(ledger, caller)
         retention.upkeep(ledger)
-    done.elsewhere = sorted(map(ast.literal_eval, elsewhere))
     return done
+
+
+def _withdraw_row(ledger: Ledger, number: int) -> int:
+    row = ledger.notices.get(number)
+    assert row
+    ledger.informed.add_those_under_way(number, ledger.now())
+    closing.settle(ledger, row, "withdrawn")
+    return row.count
+
+
+def _is_there(ledger: Ledger, reader: str) -> bool:
+    agent = ledger.agents.get(of_reader(reader).get("conversation"))
+    return reader != Person().key and (agent is None or agent.ended_ms is None)
+
+
+def _all_clear(template: str, source: str, origin: Origin, sensitivity: str) -> Draft:
+    """It names the template, so it is as sensitive as the notice was."""
+    return Draft(
+        ALL_CLEAR,
+        {"notice": template},
+        source=source,
+        origin=origin,
+        sensitivity=sensitivity,
+        actionable=False,
+    )
 
 
 def withdraw_all_from(ledger: Ledger, actor: str) -> int:
@@ -74,6 +116,6 @@ def withdraw_all_from(ledger: Ledger, actor: str) -> int:
     with ledger.writing():
         rows = ledger.notices.open_from(actor)
         for row in rows:
-            retention.settle(ledger, row, "withdrawn")
+            closing.settle(ledger, row, "withdrawn")
         retention.upkeep(ledger)
     return len(rows)

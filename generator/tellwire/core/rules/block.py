@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from tellwire.core.model.notices import Content
+from tellwire.core.model.notices import Content, notice_id
 from tellwire.core.model.units import DAY, HOUR, MINUTE, SECOND
 from tellwire.core.rules.repeats import Line
 
@@ -130,6 +130,10 @@ def _particulars(line: Line, content: Content, now: int | None) -> str:
     facts.append(f"from {'agent ' if content.origin == 'agent' else ''}{word(content.source)}")
     if content.sender:
         facts.append(f"sent by agent {word(content.sender)}")
+    if line.row.reply_to:
+        facts.append(f"in reply to {notice_id(line.row.reply_to)}")
+    if line.row.question == "open":
+        facts.append(f"awaits your answer: post with reply_to={line.row.id}")
     if content.location:
         facts.append(f"at {word(content.location)}")
     return ", ".join(facts)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from tellwire.core.model.errors import NoticeError
 from tellwire.core.model.kinds import SENSITIVITIES, SEVERITIES
-from tellwire.core.model.notices import Content
+from tellwire.core.model.notices import Content, notice_number
 from tellwire.core.model.units import LONGEST, MIB
+from tellwire.core.rules import terminal_text
 
 if TYPE_CHECKING:
     from tellwire.core.model.kinds import Origin
@@ -69,7 +70,26 @@ class Draft:
         actionable: bool | None = None,
         location: str | None = None,
         ttl_ms: int | None = None,
+        delay_ms: int | None = None,
+        replace: bool = False,
+        idempotency_key: str | None = None,
+        reply_to: str | None = None,
+        is_question: bool = False,
+        likeness: str | None = None,
     ) -> None:
+        """Posts with one `likeness` are repeats of each other, even if their params differ."""
+        if delay_ms is not None and not 0 < delay_ms <= LONGEST:
+            raise NoticeError("the delay must be from 1ms to 365d")
+        if delay_ms and is_question:
+            raise NoticeError("a notice that waits for a reply cannot also be delayed")
+        self.delay_ms = delay_ms or 0
+        self.replace = replace
+        if idempotency_key is not None:
+            idempotency_key = _phrase("idempotency key", idempotency_key)
+        self.idempotency_key = idempotency_key
+        self.reply_to = None if reply_to is None else notice_number(str(reply_to))
+        self.is_question = is_question
+        self.likeness = likeness
         self.severity = _one_of("severity", severity, SEVERITIES)
         self.sensitivity = _one_of("sensitivity", sensitivity, SENSITIVITIES)
         if ttl_ms is not None and not 0 < ttl_ms <= LONGEST:
@@ -91,6 +111,8 @@ class Draft:
         location = location and _storable(location)
         if sensitivity == "internal":
             template, source, location, plain = _secret_pass(template, source, location, plain)
+        # After the secret pass, to which a colour code shows where a word ends.
+        template, plain = _phrase("template", terminal_text.plain(template)), _uncoloured(plain)
 
         params_by_name: dict[str, list[Any]] = {}
         pictures_by_name: dict[str, list[dict[str, Any]]] = {}
@@ -110,7 +132,12 @@ def stored_keys(origin: str, source: str, template: str) -> set[str]:
     """The keys that a template can be stored under: as written, and after the secret pass."""
     template, source = _phrase("template", template), _phrase("source", source)
     passed_template, passed_source, _, _ = _secret_pass(template, source, None, {})
-    return {f"{origin}:{source}:{template}", f"{origin}:{passed_source}:{passed_template}"}
+    pairs = ((source, template), (passed_source, passed_template))
+    return {
+        f"{origin}:{who}:{form}"
+        for who, said in pairs
+        for form in (said, terminal_text.plain(said))
+    }
 
 
 def shown_key(key: str) -> str:
@@ -191,6 +218,14 @@ def _secret_pass(
         # The library's own message might quote the text.
         message = f"the secret pass failed ({type(error).__name__}), so nothing was stored"
         raise NoticeError(message) from None
+
+
+def _uncoloured(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _uncoloured(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_uncoloured, value)]
+    return terminal_text.plain(value) if isinstance(value, str) else value
 
 
 def _is_flag(item: object) -> bool:

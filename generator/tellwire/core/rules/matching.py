@@ -26,13 +26,21 @@ def admits(audience: list[Recipient], caller: Caller) -> bool:
 
 
 def names_one(recipient: Recipient) -> bool:
-    return not recipient.keys().isdisjoint(("name", "conversation", "actor", "process"))
+    return not recipient.keys().isdisjoint(("name", "conversation", "actor", "process", "person"))
 
 
 def is_actionable_for(row: Row, caller: Caller) -> bool:
+    if caller.label in row.known_to:
+        return False
     if not row.is_background_for_all:
         return row.actionable
     return admits([entry for entry in row.audience if "project" not in entry], caller)
+
+
+def of_reader(key: str) -> Recipient:
+    """The entry that names the caller with this key, and no other."""
+    axis, _, value = key.partition(":")
+    return {axis: value}
 
 
 def singles_out(row: Row, caller: Caller) -> bool:
@@ -61,6 +69,10 @@ def describe(recipient: Recipient) -> str:
         return "*"
     if "name" in recipient:
         return recipient["name"]
+    if "person" in recipient:
+        return "person"
+    if "branch" in recipient:
+        return f"branch={recipient['branch']}"
     return ",".join(f"{name}={value}" for name, value in recipient.items())
 
 

@@ -40,6 +40,19 @@ class Journal:
             sql = "DELETE FROM journal WHERE position < ?"
             self.add(now, "compacted", entries=self._db.change(sql, [last - limit // 2]))
 
+    def result_under(self, digest: str) -> dict[str, Any] | None:
+        """What the first post with this idempotency key returned."""
+        stored = self._db.value("SELECT result FROM posted_once WHERE digest = ?", [digest])
+        return dict(json.loads(stored)) if stored else None
+
+    def keep_result(self, digest: str, result: dict[str, Any], now: int) -> None:
+        self._db.change(
+            "INSERT INTO posted_once VALUES (?, ?, ?)", [digest, json.dumps(result), now]
+        )
+
+    def prune_results(self, before: int) -> None:
+        self._db.change("DELETE FROM posted_once WHERE at_ms < ?", [before])
+
     def fact(self, name: str) -> Any:
         return self._db.value("SELECT value FROM meta WHERE name = ?", [name])
 

@@ -9,7 +9,9 @@ from tellwire.core.model.plugin import Plugin
 from tellwire.core.store import files
 from tellwire.core.store.agents import Agents
 from tellwire.core.store.connection import Connection
+from tellwire.core.store.edits import Edits
 from tellwire.core.store.flags import Flags
+from tellwire.core.store.informed import Informed
 from tellwire.core.store.journal import Journal
 from tellwire.core.store.names import Names
 from tellwire.core.store.notices import Notices
@@ -53,6 +55,8 @@ class Ledger:
         self.agents = Agents(self._db)
         self.journal = Journal(self._db)
         self.flags = Flags(self.folder)
+        self.informed = Informed(self._db)
+        self.edits = Edits(self._db)
         self.names = Names(self._db)
         self.files = lent_files or files.Files(self.folder)
         self._owns_files = lent_files is None

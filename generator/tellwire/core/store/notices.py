@@ -22,7 +22,8 @@ _ROWS = """
     SELECT number, hashed_key, family, severity, sensitivity, actionable, state, count, first_ms,
         last_ms, expires_ms, closes_ms IS NOT NULL, publisher_key, publisher, audience, signatures,
         (SELECT group_concat(kind || ':' || channel) FROM receipts
-         WHERE notice = number AND caller = :caller)
+         WHERE notice = number AND caller = :caller),
+        due_ms, reply_to, question, known_to
     FROM notices n
 """
 _RECEIPT = "EXISTS (SELECT 1 FROM receipts WHERE notice = number AND caller = :caller AND {})"
@@ -63,7 +64,8 @@ class Notices:
         rows = self._select(
             f"""number IN (SELECT number FROM addresses CROSS JOIN notices ON number = notice
                 WHERE address IN ({",".join(f":{name}" for name in addresses)}) AND {is_for})
-            AND closes_ms > :now AND {_SELECTIONS[selection]} AND NOT {_MUTED} AND NOT {_REFUSED}
+            AND closes_ms > :now AND due_ms <= :now AND {_SELECTIONS[selection]}
+            AND NOT {_MUTED} AND NOT {_REFUSED}
             ORDER BY number LIMIT :most""",
             caller=caller.label,
             now=now,
@@ -74,6 +76,29 @@ class Notices:
         for row in rows:
             row.actionable = matching.is_actionable_for(row, caller)
         return rows
+
+    def next_due(self, caller: Caller, now: int) -> int | None:
+        """When the first delayed row for a caller falls due."""
+        addresses = matching.addresses(caller)
+        due: int | None = self._db.value(
+            f"""SELECT min(due_ms) FROM notices INDEXED BY delayed
+            WHERE due_ms > 0 AND closes_ms IS NOT NULL AND due_ms > ? AND EXISTS (SELECT 1
+                FROM addresses WHERE notice = number AND address IN ({slots(addresses)}))""",
+            [now, *addresses],
+        )
+        return due
+
+    def open_questions(self, caller: Caller) -> list[Row]:
+        return self._select("question = 'open' AND state != 'withdrawn'", caller=caller.label)
+
+    def replies_to(self, number: int) -> list[Row]:
+        condition = "reply_to = :number AND state != 'withdrawn' ORDER BY number"
+        return self._select(condition, number=number)
+
+    def answer_to(self, number: int) -> Recipient | None:
+        """Where a reply to this row goes. A row of format 1 does not say."""
+        stored = self._db.value("SELECT answer_to FROM notices WHERE number = ?", [number])
+        return dict(json.loads(stored)) if stored else None
 
     def still_unread(self, caller: Caller, numbers: list[int], now: int) -> list[Row]:
         among = ",".join(map(str, numbers))

@@ -34,14 +34,16 @@ class Readers:
 
     def receipts(self, number: int) -> list[dict[str, object]]:
         found = self._db.query(
-            """SELECT kind, caller, channel, at_ms, reason FROM receipts
-            WHERE notice = ? ORDER BY at_ms""",
+            """SELECT kind, caller, channel, at_ms, reason, (SELECT name FROM agents
+                WHERE conversation = substr(caller, 14) AND caller LIKE 'conversation:%')
+            FROM receipts WHERE notice = ? ORDER BY at_ms""",
             [number],
         )
         return [
             {"kind": kind, "caller": caller, "channel": channel or None, "atMs": at}
             | ({"reason": reason} if reason else {})
-            for kind, caller, channel, at, reason in found
+            | ({"name": name} if name else {})
+            for kind, caller, channel, at, reason, name in found
         ]
 
     def claim(self, number: int, key: str, until: int) -> None:

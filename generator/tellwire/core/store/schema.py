@@ -87,7 +87,32 @@ _STEPS = (
     CREATE TABLE names (
         name TEXT, project TEXT, holder TEXT, at_ms INTEGER NOT NULL,
         PRIMARY KEY (name, project)) WITHOUT ROWID;
-    CREATE INDEX names_by_holder ON names (holder)
+    CREATE INDEX names_by_holder ON names (holder);
+
+    ALTER TABLE notices ADD COLUMN due_ms INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE notices ADD COLUMN known_to TEXT;
+    ALTER TABLE notices ADD COLUMN answer_to TEXT;
+    ALTER TABLE notices ADD COLUMN reply_to INTEGER;
+    ALTER TABLE notices ADD COLUMN question TEXT;
+    CREATE INDEX replies ON notices (reply_to) WHERE reply_to IS NOT NULL;
+    CREATE INDEX open_questions ON notices (number) WHERE question = 'open';
+    CREATE INDEX delayed ON notices (due_ms) WHERE due_ms > 0 AND closes_ms IS NOT NULL;
+    CREATE TABLE informed (
+        hashed_key TEXT, workspace TEXT, reader TEXT, project TEXT NOT NULL,
+        posted_in TEXT NOT NULL, sensitivity TEXT NOT NULL, signatures TEXT NOT NULL,
+        at_ms INTEGER NOT NULL, PRIMARY KEY (hashed_key, workspace, reader)) WITHOUT ROWID;
+    INSERT OR REPLACE INTO informed
+        SELECT hashed_key, workspace, caller, '', workspace, sensitivity, signatures, at_ms
+        FROM notices JOIN receipts ON notice = number
+        WHERE kind = 'attempt' AND state != 'withdrawn' ORDER BY at_ms;
+    CREATE TABLE posted_once (
+        digest TEXT PRIMARY KEY, result TEXT NOT NULL, at_ms INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE edits (
+        path TEXT, conversation TEXT, at_ms INTEGER NOT NULL,
+        PRIMARY KEY (path, conversation)) WITHOUT ROWID;
+    CREATE TABLE clashes (
+        path TEXT, conversation TEXT, other TEXT, at_ms INTEGER NOT NULL,
+        PRIMARY KEY (path, conversation, other)) WITHOUT ROWID
     """,
 )
 
@@ -108,7 +133,8 @@ def upgrade(db: sqlite3.Connection, version: int) -> None:
 def _fill_format_2(db: sqlite3.Connection) -> None:
     for (workspace,) in db.execute("SELECT DISTINCT workspace FROM notices").fetchall():
         project = workspace and ascii(locate(ast.literal_eval(workspace)).project)
-        db.execute("UPDATE notices SET project = ? WHERE workspace = ?", (project, workspace))
+        for table in ("notices", "informed"):
+            db.execute(f"UPDATE {table} SET project = ? WHERE workspace = ?", (project, workspace))
     open_rows = db.execute("SELECT number, audience FROM notices WHERE closes_ms IS NOT NULL")
     for number, audience in open_rows.fetchall():
         for entry, recipient in enumerate(json.loads(audience)):

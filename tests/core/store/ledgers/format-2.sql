@@ -22,11 +22,23 @@ CREATE TABLE calls (
 CREATE TABLE claims (
         notice INTEGER, caller TEXT, until_ms INTEGER NOT NULL,
         PRIMARY KEY (notice, caller)) WITHOUT ROWID;
+CREATE TABLE clashes (
+        path TEXT, conversation TEXT, other TEXT, at_ms INTEGER NOT NULL,
+        PRIMARY KEY (path, conversation, other)) WITHOUT ROWID
+    ;
+CREATE TABLE edits (
+        path TEXT, conversation TEXT, at_ms INTEGER NOT NULL,
+        PRIMARY KEY (path, conversation)) WITHOUT ROWID;
 CREATE TABLE heard (
         hashed_key TEXT, caller TEXT, signature TEXT,
         emissions INTEGER NOT NULL, hold_ms INTEGER NOT NULL, last_ms INTEGER NOT NULL,
         PRIMARY KEY (hashed_key, caller, signature)) WITHOUT ROWID;
 INSERT INTO "heard" VALUES('hashed:3c1e0929cfb3de75f2e97a70','conversation:a','c963b6f90f9f45e4479d31b5',1,30000,1800000000000);
+CREATE TABLE informed (
+        hashed_key TEXT, workspace TEXT, reader TEXT, project TEXT NOT NULL,
+        posted_in TEXT NOT NULL, sensitivity TEXT NOT NULL, signatures TEXT NOT NULL,
+        at_ms INTEGER NOT NULL, PRIMARY KEY (hashed_key, workspace, reader)) WITHOUT ROWID;
+INSERT INTO "informed" VALUES('hashed:3c1e0929cfb3de75f2e97a70','''/example/work''','conversation:a','''/example/work''','''/example/work''','internal','{"c963b6f90f9f45e4479d31b5": 1}',1800000000000);
 CREATE TABLE journal (position INTEGER PRIMARY KEY, entry TEXT NOT NULL);
 INSERT INTO "journal" VALUES(95,'{"atMs": 1800000000000, "change": "seen", "caller": "conversation:a", "event": "session-start"}');
 INSERT INTO "journal" VALUES(154,'{"atMs": 1800000000000, "change": "posted", "notice": "n1"}');
@@ -59,11 +71,13 @@ CREATE TABLE notices (
         first_ms INTEGER NOT NULL, last_ms INTEGER NOT NULL, expires_ms INTEGER NOT NULL,
         lingers_ms INTEGER NOT NULL, closes_ms INTEGER, settled_ms INTEGER,
         publisher_key TEXT, publisher TEXT NOT NULL, audience TEXT NOT NULL,
-        signatures TEXT NOT NULL, content TEXT NOT NULL, project TEXT NOT NULL DEFAULT '', posted_in TEXT NOT NULL DEFAULT '', share TEXT NOT NULL DEFAULT '');
-INSERT INTO "notices" VALUES(1,'hashed:3c1e0929cfb3de75f2e97a70','b0d941c70b9f0bf6c0305977','''/example/work''','warn','internal',1,'attempted',1,1,1800000000000,1800000000000,1800086400000,0,NULL,1800000000000,NULL,'{"host": "cli", "workspace": "/example/work"}','[{"conversation": "a"}]','{"c963b6f90f9f45e4479d31b5": 1}','{"origin": "user", "source": "ci", "template": "disk low", "location": null, "params": {"free": [1]}, "pictures": {}, "omitted": {}}','''/example/work''','''/example/work''','''/example/work''');
-INSERT INTO "notices" VALUES(2,'hashed:3c1e0929cfb3de75f2e97a70','b0d941c70b9f0bf6c0305977','''/example/work''','warn','internal',1,'pending',1,0,1800000000000,1800000000000,1800086400000,0,1800086400000,NULL,NULL,'{"host": "cli", "workspace": "/example/work"}','[{"conversation": "a"}]','{"c963b6f90f9f45e4479d31b5": 1}','{"origin": "user", "source": "ci", "template": "disk low", "location": null, "params": {"free": [1]}, "pictures": {}, "omitted": {}}','''/example/work''','''/example/work''','''/example/work''');
-INSERT INTO "notices" VALUES(3,'hashed:a56f3afa8f09a292738347bb','123fd2271beff8d02c750ee2','''/example/work''','info','internal',0,'pending',2,0,1800000000000,1800000000000,1800086400000,1800000600000,1800086400000,NULL,NULL,'{"host": "cli", "workspace": "/example/work"}','[{"project": "/example/work"}]','{"c30a35a8e386cd85058c7cfa": 1, "535ee9e83ec3c3e06907c9b6": 1}','{"origin": "user", "source": "ci", "template": "built", "location": null, "params": {"job": ["lint", "test"]}, "pictures": {}, "omitted": {}}','''/example/work''','''/example/work''','''/example/work''');
-INSERT INTO "notices" VALUES(4,'hashed:294a56fd9e35f0057732b3d3','260a9d57aeb0aaf7714f8902','''/example/work''','info','internal',0,'pending',1,0,1800000000000,1800000000000,1800086400000,1800000600000,1800086400000,NULL,NULL,'{"host": "cli", "workspace": "/example/work"}','[{"project": "/example/work"}]','{"80e74b1e7f38cd857af58bd8": 1}','{"origin": "user", "source": "ci", "template": "noise", "location": null, "params": {}, "pictures": {}, "omitted": {}}','''/example/work''','''/example/work''','''/example/work''');
+        signatures TEXT NOT NULL, content TEXT NOT NULL, project TEXT NOT NULL DEFAULT '', posted_in TEXT NOT NULL DEFAULT '', share TEXT NOT NULL DEFAULT '', due_ms INTEGER NOT NULL DEFAULT 0, known_to TEXT, answer_to TEXT, reply_to INTEGER, question TEXT);
+INSERT INTO "notices" VALUES(1,'hashed:3c1e0929cfb3de75f2e97a70','b0d941c70b9f0bf6c0305977','''/example/work''','warn','internal',1,'attempted',1,1,1800000000000,1800000000000,1800086400000,0,NULL,1800000000000,NULL,'{"host": "cli", "workspace": "/example/work"}','[{"conversation": "a"}]','{"c963b6f90f9f45e4479d31b5": 1}','{"origin": "user", "source": "ci", "template": "disk low", "location": null, "params": {"free": [1]}, "pictures": {}, "omitted": {}}','''/example/work''','''/example/work''','''/example/work''',0,NULL,NULL,NULL,NULL);
+INSERT INTO "notices" VALUES(2,'hashed:3c1e0929cfb3de75f2e97a70','b0d941c70b9f0bf6c0305977','''/example/work''','warn','internal',1,'pending',1,0,1800000000000,1800000000000,1800086400000,0,1800086400000,NULL,NULL,'{"host": "cli", "workspace": "/example/work"}','[{"conversation": "a"}]','{"c963b6f90f9f45e4479d31b5": 1}','{"origin": "user", "source": "ci", "template": "disk low", "location": null, "params": {"free": [1]}, "pictures": {}, "omitted": {}}','''/example/work''','''/example/work''','''/example/work''',0,NULL,NULL,NULL,NULL);
+INSERT INTO "notices" VALUES(3,'hashed:a56f3afa8f09a292738347bb','123fd2271beff8d02c750ee2','''/example/work''','info','internal',0,'pending',2,0,1800000000000,1800000000000,1800086400000,1800000600000,1800086400000,NULL,NULL,'{"host": "cli", "workspace": "/example/work"}','[{"project": "/example/work"}]','{"c30a35a8e386cd85058c7cfa": 1, "535ee9e83ec3c3e06907c9b6": 1}','{"origin": "user", "source": "ci", "template": "built", "location": null, "params": {"job": ["lint", "test"]}, "pictures": {}, "omitted": {}}','''/example/work''','''/example/work''','''/example/work''',0,NULL,NULL,NULL,NULL);
+INSERT INTO "notices" VALUES(4,'hashed:294a56fd9e35f0057732b3d3','260a9d57aeb0aaf7714f8902','''/example/work''','info','internal',0,'pending',1,0,1800000000000,1800000000000,1800086400000,1800000600000,1800086400000,NULL,NULL,'{"host": "cli", "workspace": "/example/work"}','[{"project": "/example/work"}]','{"80e74b1e7f38cd857af58bd8": 1}','{"origin": "user", "source": "ci", "template": "noise", "location": null, "params": {}, "pictures": {}, "omitted": {}}','''/example/work''','''/example/work''','''/example/work''',0,NULL,NULL,NULL,NULL);
+CREATE TABLE posted_once (
+        digest TEXT PRIMARY KEY, result TEXT NOT NULL, at_ms INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE receipts (
         notice INTEGER, caller TEXT, kind TEXT, channel TEXT, reason TEXT, at_ms INTEGER NOT NULL,
         PRIMARY KEY (notice, caller, kind, channel, reason)) WITHOUT ROWID;
@@ -76,8 +90,10 @@ CREATE INDEX attempts_by_caller ON receipts (caller, at_ms) WHERE kind = 'attemp
 CREATE INDEX open_by_key ON notices (hashed_key, family, sealed) WHERE closes_ms IS NOT NULL;
 CREATE INDEX awaited_by_reader ON awaited (reader);
 CREATE INDEX agents_by_end ON agents (ended_ms);
-CREATE INDEX names_by_holder ON names (holder)
-    ;
+CREATE INDEX names_by_holder ON names (holder);
+CREATE INDEX replies ON notices (reply_to) WHERE reply_to IS NOT NULL;
+CREATE INDEX open_questions ON notices (number) WHERE question = 'open';
+CREATE INDEX delayed ON notices (due_ms) WHERE due_ms > 0 AND closes_ms IS NOT NULL;
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('notices',4);
 COMMIT;
