@@ -13,6 +13,7 @@ from tellwire.bundle import (
     HookInput,
     Meaning,
     Plugin,
+    ToolKind,
     WakeMethod,
     run_hook,
     text,
@@ -35,6 +36,8 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         tool_input=value(payload, "input"),
         prompt=str(value(payload, "prompt") or ""),
         continued=bool(value(payload, "continued")),
+        cwd=text(payload, "cwd"),
+        output=value(payload, "output"),
         meaning=meaning(event, payload),
     )
 
@@ -70,6 +73,12 @@ EVENTS = {
     "session.end": HookEvent(kind="session-end"),
 }
 
+TOOLS = {
+    "create_file": ToolKind("edit", paths=["path"]),
+    "edit_file": ToolKind("edit", paths=["path"]),
+    "apply_patch": ToolKind("edit", patch=["patchText"]),
+}
+
 HOST = Adapter(
     name="amp",
     plugin=PLUGIN,
@@ -83,7 +92,9 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="notices_",
     subagent_tools=("Task", "oracle", "finder", "librarian"),
+    tracks_edits=True,
     shares_process=True,
+    tools=TOOLS,
     headless=Headless(arguments=("-x", "--execute")),
     wake=WakeMethod(status=75),
 )

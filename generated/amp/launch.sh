@@ -45,19 +45,19 @@ if [ "$1" = hook ]; then
     tool.call)
       payload=$(cat)
       case $payload in
-        *Task* | *oracle* | *finder* | *librarian*) ;;
+        *Task* | *oracle* | *finder* | *librarian* | *'"create_file"'* | *'"edit_file"'* | *'"apply_patch"'*) ;;
         *) is_quiet session && say_nothing "$2" ;;
       esac ;;
     tool.result)
       payload=$(cat)
       case $payload in
-        *Task* | *oracle* | *finder* | *librarian*) ;;
+        *Task* | *oracle* | *finder* | *librarian* | *'"create_file"'* | *'"edit_file"'* | *'"apply_patch"'*) ;;
         *) is_quiet session && say_nothing "$2" ;;
       esac ;;
     tool.result.opaque)
       payload=$(cat)
       case $payload in
-        *Task* | *oracle* | *finder* | *librarian*) ;;
+        *Task* | *oracle* | *finder* | *librarian* | *'"create_file"'* | *'"edit_file"'* | *'"apply_patch"'*) ;;
         *) is_quiet session && say_nothing "$2" ;;
       esac ;;
     tool.result.error)

@@ -14,6 +14,7 @@ from tellwire.bundle import (
     HookInput,
     Meaning,
     Plugin,
+    ToolKind,
     WakeMethod,
     run_hook,
     text,
@@ -41,6 +42,8 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         prompt=str(value(payload, "prompt") or ""),
         continued=bool(value(payload, "stop_hook_active")),
         transcript=text(payload, "transcript_path"),
+        cwd=text(payload, "cwd"),
+        output=value(payload, "tool_response", "error"),
         meaning=meaning(event, payload),
     )
 
@@ -99,6 +102,11 @@ EVENTS = {
     "SessionEnd": HookEvent(kind="session-end"),
 }
 
+TOOLS = {
+    "Edit": ToolKind("edit", paths=["file_path"]),
+    "Write": ToolKind("edit", paths=["file_path"]),
+}
+
 HOST = Adapter(
     name="claude",
     plugin=PLUGIN,
@@ -112,7 +120,9 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="mcp__plugin_tellwire_notices__",
     joins_calls=True,
+    tracks_edits=True,
     shell_variable="CLAUDE_CODE_SESSION_ID",
+    tools=TOOLS,
     headless=Headless(unless={"CLAUDE_CODE_ENTRYPOINT": "cli"}),
     wake=WakeMethod(status=75),
 )

@@ -47,12 +47,15 @@ if [ "$1" = hook ]; then
     PreToolUse)
       payload=$(cat)
       case $payload in
-        *mcp__plugin_tellwire_notices__*) ;;
+        *mcp__plugin_tellwire_notices__* | *'"Edit"'* | *'"Write"'*) ;;
         *) is_quiet agent_id session_id && say_nothing "$2" ;;
       esac ;;
     PostToolUse)
       payload=$(cat)
-      is_quiet agent_id session_id && say_nothing "$2" ;;
+      case $payload in
+        *'"Edit"'* | *'"Write"'*) ;;
+        *) is_quiet agent_id session_id && say_nothing "$2" ;;
+      esac ;;
     PostToolUseFailure)
       payload=$(cat)
       is_quiet agent_id session_id && say_nothing "$2" ;;

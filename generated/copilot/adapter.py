@@ -13,6 +13,7 @@ from tellwire.bundle import (
     HookEvent,
     HookInput,
     Plugin,
+    ToolKind,
     run_hook,
     text,
     value,
@@ -34,6 +35,8 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         tool_input=value(payload, "toolArgs"),
         prompt=str(value(payload, "prompt") or ""),
         continued=bool(value(payload, "stop_hook_active")),
+        cwd=text(payload, "cwd"),
+        output=value(payload, "toolResult.textResultForLlm", "error"),
     )
 
 
@@ -81,6 +84,12 @@ EVENTS = {
     "sessionEnd": HookEvent(kind="session-end"),
 }
 
+TOOLS = {
+    "create": ToolKind("edit", paths=["path"]),
+    "edit": ToolKind("edit", paths=["path"]),
+    "apply_patch": ToolKind("edit", patch=["input", "patch"]),
+}
+
 HOST = Adapter(
     name="copilot",
     plugin=PLUGIN,
@@ -89,7 +98,9 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="notices-",
     joins_calls=True,
+    tracks_edits=True,
     shell_variable="COPILOT_AGENT_SESSION_ID",
+    tools=TOOLS,
     headless=Headless(arguments=("-p", "--prompt")),
 )
 

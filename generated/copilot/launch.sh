@@ -45,13 +45,13 @@ if [ "$1" = hook ]; then
     preToolUse)
       payload=$(cat)
       case $payload in
-        *notices-*) ;;
+        *notices-* | *'"create"'* | *'"edit"'* | *'"apply_patch"'*) ;;
         *) is_quiet agentId sessionId && say_nothing "$2" ;;
       esac ;;
     postToolUse)
       payload=$(cat)
       case $payload in
-        *notices-*) ;;
+        *notices-* | *'"create"'* | *'"edit"'* | *'"apply_patch"'*) ;;
         *) is_quiet agentId sessionId && say_nothing "$2" ;;
       esac ;;
     postToolUseFailure)

@@ -14,6 +14,7 @@ from tellwire.bundle import (
     HookInput,
     Meaning,
     Plugin,
+    ToolKind,
     run_hook,
     text,
     value,
@@ -38,6 +39,8 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         continued=bool(value(payload, "stop_hook_active")),
         failed=bool(value(payload, "tool_response.error")),
         transcript=text(payload, "transcript_path"),
+        cwd=text(payload, "cwd"),
+        output=value(payload, "tool_response.error.message", "tool_response.llmContent"),
         meaning=meaning(event, payload),
     )
 
@@ -73,6 +76,11 @@ EVENTS = {
     "SessionEnd": HookEvent(kind="session-end"),
 }
 
+TOOLS = {
+    "write_file": ToolKind("edit", paths=["file_path"]),
+    "replace": ToolKind("edit", paths=["file_path"]),
+}
+
 HOST = Adapter(
     name="gemini",
     plugin=PLUGIN,
@@ -82,7 +90,9 @@ HOST = Adapter(
     own_tool_prefix="mcp_notices_",
     joins_calls=True,
     subagent_tools=("invoke_agent",),
+    tracks_edits=True,
     shell_variable="GEMINI_CLI",
+    tools=TOOLS,
     headless=Headless(arguments=("-p", "--prompt", "-o", "--output-format")),
 )
 

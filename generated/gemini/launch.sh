@@ -45,13 +45,13 @@ if [ "$1" = hook ]; then
     BeforeTool)
       payload=$(cat)
       case $payload in
-        *mcp_notices_* | *invoke_agent*) ;;
+        *mcp_notices_* | *invoke_agent* | *'"write_file"'* | *'"replace"'*) ;;
         *) is_quiet session_id && say_nothing "$2" ;;
       esac ;;
     AfterTool)
       payload=$(cat)
       case $payload in
-        *mcp_notices_* | *invoke_agent*) ;;
+        *mcp_notices_* | *invoke_agent* | *'"write_file"'* | *'"replace"'*) ;;
         *) is_quiet session_id && say_nothing "$2" ;;
       esac ;;
   esac

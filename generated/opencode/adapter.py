@@ -13,6 +13,7 @@ from tellwire.bundle import (
     HookInput,
     Meaning,
     Plugin,
+    ToolKind,
     WakeMethod,
     run_hook,
     text,
@@ -34,6 +35,8 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         tool=text(payload, "tool"),
         tool_input=value(payload, "input"),
         prompt=str(value(payload, "prompt") or ""),
+        cwd=text(payload, "cwd"),
+        output=value(payload, "output"),
         meaning=meaning(event, payload),
     )
 
@@ -69,6 +72,12 @@ EVENTS = {
     "session.end": HookEvent(kind="session-end"),
 }
 
+TOOLS = {
+    "write": ToolKind("edit", paths=["filePath"]),
+    "edit": ToolKind("edit", paths=["filePath"]),
+    "apply_patch": ToolKind("edit", patch=["patchText"]),
+}
+
 HOST = Adapter(
     name="opencode",
     plugin=PLUGIN,
@@ -82,7 +91,9 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="notices_",
     joins_calls=True,
+    tracks_edits=True,
     shell_variable="TELLWIRE_CONVERSATION",
+    tools=TOOLS,
     wake=WakeMethod(status=75),
 )
 

@@ -45,13 +45,13 @@ if [ "$1" = hook ]; then
     tool.execute.before)
       payload=$(cat)
       case $payload in
-        *notices_*) ;;
+        *notices_* | *'"write"'* | *'"edit"'* | *'"apply_patch"'*) ;;
         *) is_quiet session && say_nothing "$2" ;;
       esac ;;
     tool.execute.after)
       payload=$(cat)
       case $payload in
-        *notices_*) ;;
+        *notices_* | *'"write"'* | *'"edit"'* | *'"apply_patch"'*) ;;
         *) is_quiet session && say_nothing "$2" ;;
       esac ;;
   esac

@@ -14,6 +14,7 @@ from tellwire.bundle import (
     HookInput,
     Meaning,
     Plugin,
+    ToolKind,
     WakeMethod,
     run_hook,
     text,
@@ -39,6 +40,8 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         prompt=str(value(payload, "submitted_prompt", "prompt") or ""),
         continued=bool(value(payload, "stop_hook_active")),
         transcript=text(payload, "transcript_path"),
+        cwd=text(payload, "cwd"),
+        output=value(payload, "tool_response.llmContent", "error"),
         meaning=meaning(event, payload),
     )
 
@@ -77,6 +80,12 @@ EVENTS = {
     "SessionEnd": HookEvent(kind="session-end"),
 }
 
+TOOLS = {
+    "write_file": ToolKind("edit", paths=["file_path"]),
+    "edit": ToolKind("edit", paths=["file_path"]),
+    "notebook_edit": ToolKind("edit", paths=["notebook_path"]),
+}
+
 HOST = Adapter(
     name="qwen",
     plugin=PLUGIN,
@@ -90,7 +99,9 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="mcp__notices__",
     joins_calls=True,
+    tracks_edits=True,
     shell_variable="QWEN_CODE_SESSION_ID",
+    tools=TOOLS,
     headless=Headless(arguments=("-p", "--prompt", "-o", "--output-format")),
     wake=WakeMethod(
         socket={

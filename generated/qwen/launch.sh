@@ -45,13 +45,13 @@ if [ "$1" = hook ]; then
     PreToolUse)
       payload=$(cat)
       case $payload in
-        *mcp__notices__*) ;;
+        *mcp__notices__* | *'"write_file"'* | *'"edit"'* | *'"notebook_edit"'*) ;;
         *) is_quiet agent_id session_id; say_nothing "$2" ;;
       esac ;;
     PostToolUse)
       payload=$(cat)
       case $payload in
-        *mcp__notices__*) ;;
+        *mcp__notices__* | *'"write_file"'* | *'"edit"'* | *'"notebook_edit"'*) ;;
         *) is_quiet agent_id session_id && say_nothing "$2" ;;
       esac ;;
     PostToolUseFailure)

@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from support.bundle_hooks import BundleHooks
 from support.desk import png
 from support.made_up_secrets import secret
 from support.projects import SOURCE_PINS, make_project
@@ -209,3 +210,37 @@ def test_a_retention_setting_that_is_removed_stops_applying(workspace):
         return row["expiresAtMs"] - row["lastAtMs"]
 
     assert [lifetime('notices.retention.open = "1h"'), lifetime("")] == [3_600_000, 86_400_000]
+
+
+def test_wait_prints_the_reply_alone_or_exits_1_with_the_reason(tellwire, hooks):
+    hooks.env["TELLWIRE_AGENT"] = "reviewer"
+    hooks.respond("SessionStart")
+
+    def ask():
+        command = [sys.executable, "-m", "tellwire", "post", "ready?", "--to", "reviewer"]
+        asking = subprocess.Popen([*command, "--wait", "1m"], stdout=-1, stderr=-1, text=True)
+        return asking, asking.stderr.readline().split()[1]
+
+    asking, question = ask()
+    tellwire("post", "yes", "-p", "note=two\nlines", "--reply-to", question, "--as", "reviewer")
+    assert (asking.communicate()[0], asking.returncode) == ("yes\nnote: two\nlines\n", 0)
+    asking, question = ask()
+    assert question in hooks.context()
+    hooks.respond("Stop")
+    out, err = asking.communicate()
+    assert (out, "went idle without a reply" in err, asking.returncode) == ("", True, 1)
+
+
+def test_an_edit_is_tracked_through_the_plain_bundle_while_nothing_is_open(tellwire, workspace):
+    hooks = BundleHooks(Path(__file__).parents[2] / "generated/claude", workspace)
+
+    def edit(event, session):
+        return hooks.context(event, session, tool_name="Write", tool_input={"file_path": "a b.py"})
+
+    assert edit("PostToolUse", "first") is None
+    assert "has just edited" in edit("PreToolUse", "second")
+    assert tellwire("post", "broken", "--to", "editor:a b.py").code == 0
+    assert (hooks.context(session="second"), "broken" in hooks.context(session="first")) == (
+        None,
+        True,
+    )

@@ -67,7 +67,7 @@ class Reference:
         self.muted = set()
         self.heard = {}
         self.roll_called = 0
-        # By session and template: the values that it last read.
+        # By session and template: the severity, sensitivity and values that it last read.
         self.believes = {}
         self.keys = {}
 
@@ -125,6 +125,7 @@ class Reference:
         self.roll_called = self.now
         for session in self.sessions.values():
             if not session.ended and not self.is_live(session):
+                session.ended = session.crashed and session.death_shows
                 self.stop_waiting_for(session)
 
     def stop_waiting_for(self, session):
@@ -146,10 +147,17 @@ class Reference:
         for all_clear in self.open_under(f"told {template} is over"):
             all_clear.state, all_clear.is_open = "withdrawn", False
             reader = self.sessions[all_clear.audience[0].partition(":")[2]]
-            self.believes.setdefault((reader, template), None)
+            self.believes.setdefault((reader, template), (None, all_clear.sensitivity, None))
         alike = [n for n in self.open_under(template) if n.family == family and not delay]
         if replace:
-            notice = next((n for n in alike if {*n.values} == {value}), None)
+            notice = next(
+                (
+                    n
+                    for n in self.open_under(template)[-1:]
+                    if n in alike and {*n.values} == {value}
+                ),
+                None,
+            )
             for other in self.open_under(template):
                 if other is not notice:
                     other.state, other.is_open = "withdrawn", False
@@ -162,7 +170,7 @@ class Reference:
             notice.due, notice.sealed = delay and self.now + delay, replace
             self.notices[id_] = notice
             for (session, believed), news in self.believes.items() if replace else ():
-                if (believed, news) == (template, (severity, {value})):
+                if (believed, news[0], news[2]) == (template, severity, {value}):
                     notice.known_to.add(session.id)
         notice.last = self.now
         notice.values[value] += 1
@@ -187,7 +195,14 @@ class Reference:
         told = [session for session in readers if tell and not session.ended]
         for session in sorted(told, key=lambda session: session.id):
             entry = f"conversation:{session.id}"
-            self.post(f"told {template} is over", (entry,), "info", "internal", None, 0)
+            self.post(
+                f"told {template} is over",
+                (entry,),
+                "info",
+                self.believes[session, template][1],
+                None,
+                0,
+            )
         for session in readers:
             del self.believes[session, template]
         return sum(notice.count for notice in gone), len(told)
@@ -252,7 +267,11 @@ class Reference:
 
     def receive(self, session, rows, is_repeat):
         holds = {}
-        self.believes[session, rows[-1].template] = (rows[-1].severity, {*rows[-1].values})
+        self.believes[session, rows[-1].template] = (
+            rows[-1].severity,
+            rows[-1].sensitivity,
+            {*rows[-1].values},
+        )
         for n in rows:
             n.had.add(session.id)
             n.state, n.sealed = n.state.replace("pending", "attempted"), True

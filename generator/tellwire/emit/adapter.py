@@ -121,7 +121,7 @@ def _overrides(event: EventSpec, variables: Code) -> Code:
 
 
 def _fields(bundle: Bundle, hooks: Hooks) -> Paths:
-    if bundle.handled:
+    if bundle.handled or bundle.tracked_tools:
         folder = hooks.identity.get("workspace")
         return {**({"cwd": folder} if folder else {}), **hooks.fields}
     return {name: paths for name, paths in hooks.fields.items() if name not in ("cwd", "output")}
@@ -177,12 +177,13 @@ def _cap(bundle: Bundle, event: EventSpec) -> CapSpec | None:
 
 
 def _tools(bundle: Bundle) -> Code:
-    """Only handlers need to know what a tool does."""
+    """Only handlers, and the tracking of edits, need to know what a tool does."""
     hooks = bundle.table.hooks
-    if hooks is None or bundle.handled.isdisjoint(TOOL_KINDS):
-        return {}
+    is_handled = not bundle.handled.isdisjoint(TOOL_KINDS)
     code = {}
-    for name, tool in hooks.tools.items():
+    for name, tool in hooks.tools.items() if hooks else ():
+        if not is_handled and name not in bundle.tracked_tools:
+            continue
         places = [f"{key}={[*paths]!a}" for key, paths in tool.places.items()]
         code[name] = f"ToolKind({', '.join([ascii(tool.action), *places])})"
     return code
@@ -209,6 +210,7 @@ def _description(bundle: Bundle, hooks: Hooks) -> Code:
         "own_tool_prefix": "mcp-inbox" in bundle.ceilings and bundle.own_tool_prefix,
         "joins_calls": launcher.join_mechanism(bundle) is not None,
         "subagent_tools": hooks.subagent_tools,
+        "tracks_edits": bool(bundle.tracked_tools),
         "shares_process": hooks.shares_process,
         "shell_variable": hooks.shell_variable,
         "handled": tuple(sorted(bundle.handled)),

@@ -100,13 +100,14 @@ def _shortcut(bundle: Bundle, event: EventSpec) -> dict[str, object]:
 
 
 def _words(bundle: Bundle, event: EventSpec) -> list[str]:
-    """A payload with one of these in it needs Python: for identity, permission or a handler."""
+    """A payload with one of these in it needs Python: for identity, an edit or a handler."""
     mechanism = join_mechanism(bundle)
     # A join by arguments must also learn when the call is over.
     joins = mechanism == "arguments" or (mechanism is not None and event.kind == "before-tool")
     hooks = bundle.table.hooks
     prefix = bundle.own_tool_prefix if joins or "allow" in event.outputs else None
     words = [prefix, *(hooks.subagent_tools if hooks else ())] if bundle.serves_notices else []
+    words += _quoted(bundle.tracked_tools) if event.kind != "tool-failed" else []
     return [*filter(None, dict.fromkeys([*words, *_quoted(bundle.tools_handled_at(event) or [])]))]
 
 

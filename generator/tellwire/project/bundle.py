@@ -111,6 +111,12 @@ class Bundle:
         return self.settings.durable and bool(self.ceilings)
 
     @property
+    def tracked_tools(self) -> list[str]:
+        """The host's tools whose edits are noted."""
+        is_on = self.settings.tracks_edits and self.serves_notices
+        return (self.tools_for(["edit"]) or []) if is_on else []
+
+    @property
     def own_tool_prefix(self) -> str | None:
         prefix = self.table.hooks and self.table.hooks.own_tool_prefix
         return fill(prefix, names(self.settings.name, self.settings.server)) if prefix else None

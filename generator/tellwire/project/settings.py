@@ -33,6 +33,7 @@ class Settings:
     extension: Path | None = None
     max_sensitivity: "Sensitivity" = "secret"
     retention: Retention | None = None
+    track_edits: bool | None = None
     site_url: str | None = None
     version: str = "0.1.0"
     description: str = "Gets notices to the right coding agent."
@@ -47,6 +48,11 @@ class Settings:
     @property
     def durable(self) -> bool:
         return self.state == "workspace-durable"
+
+    @property
+    def tracks_edits(self) -> bool:
+        is_plain = self.name == Settings.name and self.extension is None
+        return self.durable and (is_plain if self.track_edits is None else self.track_edits)
 
     def lowered(self, ceiling: "Sensitivity") -> "Sensitivity":
         return min(ceiling, self.max_sensitivity, key=SENSITIVITIES.index)
@@ -92,6 +98,12 @@ def _requirements(value: object) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise ValueError(f'{quoted(value)} will not do; write a list like ["name", "other>=1.2"]')
     return tuple(value)
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{quoted(value)} will not do; write true or false")
+    return value
 
 
 def _count(value: object) -> int:
@@ -167,6 +179,12 @@ KEYS = {
         _one_of(SENSITIVITIES),
         Settings.max_sensitivity,
         "Lowers every channel's ceiling to `public` or `internal`.",
+    ),
+    "track-edits": Key(
+        "track_edits",
+        _switch,
+        "true for Tellwire's own plugin, else false",
+        "Note which agent edits which file, for `editor:PATH` and the warning of a clash.",
     ),
     "site-url": Key("site_url", _URL, "", "Where the documentation site is published."),
     "version": Key(

@@ -177,11 +177,12 @@ class Emission:
             closing.settle(ledger, row, "withdrawn")
 
     def _replace(self, hashed_key: str, times: dict[str, int]) -> int | None:
-        """Withdraw this tree's rows under the key. One that says the same is kept, and counted."""
+        """Withdraw this tree's rows under the key. The last is kept, if it says the same."""
         ledger, kept = self._ledger, None
-        for row in self._open_here(hashed_key):
+        standing = self._open_here(hashed_key)
+        for row in standing:
             is_same = row.family == self._family and [*row.signatures] == [self._signature]
-            if is_same and not (kept or self._stands_alone):
+            if is_same and row is standing[-1] and not self._stands_alone:
                 kept, count = row.number, row.count + 1
                 signatures = json.dumps({self._signature: count})
                 ledger.notices.update(kept, None, count=count, signatures=signatures, **times)

@@ -128,7 +128,7 @@ class Notices:
         """Each one's number, and its escaped workspace, project and poster's own workspace."""
         return self._db.query(
             """SELECT number, workspace, project, posted_in FROM notices
-            WHERE hashed_key = ? AND closes_ms IS NOT NULL""",
+            WHERE hashed_key = ? AND closes_ms IS NOT NULL ORDER BY number""",
             [hashed_key],
         )
 
