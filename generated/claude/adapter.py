@@ -105,6 +105,7 @@ EVENTS = {
 TOOLS = {
     "Edit": ToolKind("edit", paths=["file_path"]),
     "Write": ToolKind("edit", paths=["file_path"]),
+    "NotebookEdit": ToolKind("edit", paths=["notebook_path"]),
 }
 
 HOST = Adapter(

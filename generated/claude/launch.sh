@@ -47,13 +47,13 @@ if [ "$1" = hook ]; then
     PreToolUse)
       payload=$(cat)
       case $payload in
-        *mcp__plugin_tellwire_notices__* | *'"Edit"'* | *'"Write"'*) ;;
+        *mcp__plugin_tellwire_notices__* | *'"Edit"'* | *'"Write"'* | *'"NotebookEdit"'*) ;;
         *) is_quiet agent_id session_id && say_nothing "$2" ;;
       esac ;;
     PostToolUse)
       payload=$(cat)
       case $payload in
-        *'"Edit"'* | *'"Write"'*) ;;
+        *'"Edit"'* | *'"Write"'* | *'"NotebookEdit"'*) ;;
         *) is_quiet agent_id session_id && say_nothing "$2" ;;
       esac ;;
     PostToolUseFailure)

@@ -14,6 +14,7 @@ from tellwire.bundle import (
     HookInput,
     Meaning,
     Plugin,
+    ToolKind,
     WakeMethod,
     run_hook,
     text,
@@ -38,6 +39,8 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         call_id=text(payload, "tool_use_id"),
         prompt=str(value(payload, "prompt") or ""),
         continued=bool(value(payload, "stop_hook_active")),
+        cwd=text(payload, "cwd"),
+        output=value(payload, "tool_response"),
         meaning=meaning(event, payload),
     )
 
@@ -81,6 +84,10 @@ EVENTS = {
     "SessionEnd": HookEvent(kind="session-end"),
 }
 
+TOOLS = {
+    "apply_patch": ToolKind("edit", patch=["command"]),
+}
+
 HOST = Adapter(
     name="codex",
     plugin=PLUGIN,
@@ -93,8 +100,10 @@ HOST = Adapter(
     events=EVENTS,
     observe=observe,
     own_tool_prefix="mcp__notices__",
+    tracks_edits=True,
     shares_process=True,
     shell_variable="CODEX_THREAD_ID",
+    tools=TOOLS,
     headless=Headless(arguments=("exec", "e")),
     wake=WakeMethod(
         command=("codex", "queue", "--thread", "{conversation}", "--message", "{text}")

@@ -44,10 +44,16 @@ if [ "$1" = hook ]; then
   case $2 in
     PreToolUse)
       payload=$(cat)
-      is_quiet agent_id session_id && say_nothing "$2" ;;
+      case $payload in
+        *'"apply_patch"'*) ;;
+        *) is_quiet agent_id session_id && say_nothing "$2" ;;
+      esac ;;
     PostToolUse)
       payload=$(cat)
-      is_quiet agent_id session_id && say_nothing "$2" ;;
+      case $payload in
+        *'"apply_patch"'*) ;;
+        *) is_quiet agent_id session_id && say_nothing "$2" ;;
+      esac ;;
   esac
 fi
 

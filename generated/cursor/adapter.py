@@ -14,6 +14,7 @@ from tellwire.bundle import (
     HookInput,
     Meaning,
     Plugin,
+    ToolKind,
     run_hook,
     text,
     value,
@@ -34,6 +35,8 @@ def observe(event: str, payload: dict[str, object]) -> HookInput | None:
         prompt=str(value(payload, "prompt") or ""),
         continued=bool(value(payload, "loop_count")),
         folders=value(payload, "workspace_roots"),
+        cwd=text(payload, "cwd", "workspace_roots.0"),
+        output=value(payload, "tool_output", "error_message"),
         meaning=meaning(event, payload),
     )
 
@@ -64,6 +67,11 @@ EVENTS = {
     "sessionEnd": HookEvent(kind="session-end"),
 }
 
+TOOLS = {
+    "Write": ToolKind("edit", paths=["file_path", "path"]),
+    "Delete": ToolKind("edit", paths=["file_path", "path"]),
+}
+
 HOST = Adapter(
     name="cursor",
     plugin=PLUGIN,
@@ -72,7 +80,9 @@ HOST = Adapter(
     observe=observe,
     own_tool_prefix="MCP:",
     joins_calls=True,
+    tracks_edits=True,
     shares_process=True,
+    tools=TOOLS,
     headless=Headless(arguments=("-p", "--print")),
 )
 

@@ -47,13 +47,13 @@ if [ "$1" = hook ]; then
     preToolUse)
       payload=$(cat)
       case $payload in
-        *MCP:*) ;;
+        *MCP:* | *'"Write"'* | *'"Delete"'*) ;;
         *) is_quiet conversation_id; say_nothing "$2" ;;
       esac ;;
     postToolUse)
       payload=$(cat)
       case $payload in
-        *MCP:*) ;;
+        *MCP:* | *'"Write"'* | *'"Delete"'*) ;;
         *) is_quiet conversation_id && say_nothing "$2" ;;
       esac ;;
     postToolUseFailure)
