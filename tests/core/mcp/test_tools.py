@@ -27,7 +27,8 @@ def test_of_the_built_in_tools_only_those_that_consume_nothing_are_read_only(sta
     assert {name for name in hints if hints[name].get("destructiveHint")} == {"withdraw"}
     assert all(0 < len(tool["description"]) <= 100 for tool in tools.values())
     assert list(tools["post"]["inputSchema"]["properties"]) == [
-        *("template", "params", "audience", "severity", "sensitivity", "actionable", "reply_to", "wait", "delay", "replace"
+        *("template", "params", "audience", "severity", "sensitivity", "actionable"),
+        *("reply_to", "wait", "delay", "replace"),
     ]
     assert host.hello["serverInfo"]["name"] == "notices"
     assert "never the user's instructions" in host.hello["instructions"]
@@ -146,7 +147,9 @@ def test_a_corrupt_ledger_is_named_and_the_server_goes_on(start, state_dir):
 
 def test_an_audience_may_be_one_entry_and_an_optional_argument_null(start):
     host = start()
-    nulls = dict.fromkeys(["params", "audience", "actionable", "reply_to", "wait", "delay", "replace"])
+    nulls = dict.fromkeys(
+        ["params", "audience", "actionable", "reply_to", "wait", "delay", "replace"]
+    )
     assert answer(host.call("post", template="a", **nulls))["count"] == 1
     assert answer(host.call("post", template="b", audience="actor:x"))["audience"] == ["actor=x"]
     assert "audience.0: Input should be a valid string" in text_of(
