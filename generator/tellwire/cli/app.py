@@ -14,6 +14,7 @@ from tellwire.core.model.errors import TellwireError
 COMMANDS = {
     "post": ("notices:post", "Post a notice to agents."),
     "withdraw": ("notices:withdraw", "Withdraw the notices posted with a template."),
+    "run": ("run:run", "Run a command, and tell agents if it fails."),
     "drain": ("notices:drain", "Read a caller's unread notices."),
     "list": ("notices:list_", "List pending and muted notices without reading them."),
     "suppress": ("notices:suppress", "Mute a key for a caller."),
@@ -56,7 +57,9 @@ def build_app(loaded: Collection[str] = COMMANDS) -> typer.Typer:
             if isinstance(command, typer.Typer):
                 app.add_typer(command, name=name, short_help=summary)
             else:
-                app.command(name, short_help=summary)(command)
+                # The options after the first word of `run`'s command are that command's own.
+                settings = {"allow_interspersed_args": name != "run"}
+                app.command(name, short_help=summary, context_settings=settings)(command)
         elif not loaded:
             app.command(name, short_help=summary)(lambda: None)
     return app

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tellwire.cli.notices import PluginName
-from tellwire.cli.options import AsJson, current_project
+from tellwire.cli.options import AsJson, PluginName, current_project
 from tellwire.tables.problems import printable
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from tellwire.cli import notice_text
-from tellwire.cli.options import AsJson
+from tellwire.cli.options import AsJson, PluginName
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import NoReply, NoticeError
 from tellwire.core.model.places import here
@@ -38,14 +38,6 @@ As = Annotated[
         "--as",
         metavar="AXES",
         help="Act as this caller: host=H,conversation=ID, or an agent's name.",
-    ),
-]
-PluginName = Annotated[
-    str | None,
-    typer.Option(
-        "--plugin",
-        metavar="NAME",
-        help="Whose ledger. Default: $TELLWIRE_PLUGIN, else the nearest settings, else tellwire.",
     ),
 ]
 Source = Annotated[

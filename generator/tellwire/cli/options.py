@@ -12,6 +12,14 @@ Pins = Annotated[
     list[str] | None,
     typer.Option("--pin", metavar="HOST=VERSION", help="Use this version in place of the pin."),
 ]
+PluginName = Annotated[
+    str | None,
+    typer.Option(
+        "--plugin",
+        metavar="NAME",
+        help="Whose ledger. Default: $TELLWIRE_PLUGIN, else the nearest settings, else tellwire.",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

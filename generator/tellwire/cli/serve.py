@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tellwire.cli.notices import PluginName
-from tellwire.cli.options import AsJson, Pins, current_project
+from tellwire.cli.options import AsJson, Pins, PluginName, current_project
 from tellwire.core.mcp.protocol import DEFAULT_ADDRESS, DEFAULT_PORT
 from tellwire.core.operations.withdrawing import withdraw_all_from
 from tellwire.project.session import choose_plugin, open_ledger

@@ -1,0 +1,31 @@
+"""One run from start to end: the command, its matching lines, and the report."""
+
+import re
+from collections.abc import Sequence
+
+from tellwire.run.command import execute
+from tellwire.run.reporting import Reporter
+from tellwire.run.signals import die_of
+
+
+def run(
+    command: Sequence[str],
+    name: str | None,
+    to: Sequence[str],
+    pattern: re.Pattern[str] | None,
+    plugin: str | None,
+) -> int:
+    """Returns the command's exit status, or dies of the signal that it died of."""
+    reporter = Reporter(command, name, to, plugin)
+    if pattern:
+        from tellwire.run.matches import Matcher
+
+        matcher = Matcher(pattern, reporter.matched)
+        outcome = execute(command, matcher.offer)
+        matcher.finish()
+    else:
+        outcome = execute(command, None)
+    reporter.ended(outcome)
+    if outcome.status < 0:
+        die_of(-outcome.status)
+    return outcome.status
