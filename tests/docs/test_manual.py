@@ -27,7 +27,7 @@ from tellwire.site.markdown import for_site, linked_files
 ROOT = Path(__file__).parents[2]
 MANUAL = sorted(ROOT.glob("docs/*.md"))
 # Nothing else is on PATH, so no page can reach a host that this machine has.
-TOOLS = "sh git cat cp mv rm ls mkdir grep sed head tail printf sleep env dirname touch wc"
+TOOLS = "sh git cat cp mv rm ls mkdir grep sed head tail printf sleep env dirname touch wc chmod"
 GITHUB = MarkdownIt().enable("table")
 
 
@@ -59,10 +59,12 @@ def run_page(page, folder):
     tools.mkdir()
     for tool in TOOLS.split():
         (tools / tool).symlink_to(shutil.which(tool))
-    (tools / "tellwire").symlink_to(Path(sysconfig.get_path("scripts"), "tellwire"))
+    for script_name in ("tellwire", "watchfiles"):
+        (tools / script_name).symlink_to(Path(sysconfig.get_path("scripts"), script_name))
     (tools / "python").write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
     (tools / "python").chmod(0o755)
     env = {"PATH": str(tools), "HOME": str(folder), "LANG": "C.UTF-8"}
+    (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
     subprocess.run(["git", "init", "-q", work], env=env, check=True)
     done = subprocess.run(
         ["sh", "-ec", f"exec 2>&1\n{script}"],

@@ -36,7 +36,6 @@ def execute(command: Sequence[str], listener: Listener | None) -> Outcome:
         is_missing = error.errno == errno.ENOENT
         said = complain(f"{command[0]}: {'command not found' if is_missing else error.strerror}")
         return Outcome(_NOT_FOUND if is_missing else _NOT_RUNNABLE, {"stderr": said})
-    forwarder.aim_at(child.pid)
     for stream in streams:
         stream.start()
     status = child.returncode = _wait(child.pid, streams, forwarder)
@@ -92,16 +91,20 @@ def _environment() -> dict[bytes, bytes]:
 
 def _wait(pid: int, streams: Sequence[Relay], forwarder: Forwarder) -> int:
     while True:
-        _, status = os.waitpid(pid, os.WUNTRACED)
+        changed, status = os.waitpid(pid, os.WUNTRACED | os.WNOHANG)
+        if not changed:
+            forwarder.await_signals(pid)
+            continue
         if not os.WIFSTOPPED(status):
             return os.waitstatus_to_exitcode(status)
+        forwarder.take_waiting(pid)
         if os.WSTOPSIG(status) == signal.SIGTSTP or signal.SIGTSTP in forwarder.received:
             # Ctrl-Z. The shell must get its terminal back after the command's last words.
             for stream in streams:
                 if stream.terminal:
                     stream.catch_up()
             _restore_terminals(streams)
-            forwarder.suspend_self()
+            forwarder.follow_into_suspension(pid)
 
 
 def _restore_terminals(streams: Sequence[Relay]) -> None:

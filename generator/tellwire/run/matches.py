@@ -1,9 +1,7 @@
 """Posting the lines of a running command that match a pattern, a few at a time."""
 
 import re
-import threading
 import time
-from collections import deque
 from collections.abc import Callable, Mapping
 
 from tellwire.core.rules import block, terminal_text
@@ -14,7 +12,6 @@ _BETWEEN_POSTS_S = 5
 _MOST_LINES = 10
 _LONGEST_SHOWN = 300
 _LONGEST_SEARCHED = 2000
-_BACKLOG_BYTES = 2 * 1024 * 1024
 # What came before a line may be what shows that it is a credential.
 _CONTEXT_BYTES = 4096
 _LONGEST_LINE = 16 * 1024
@@ -27,59 +24,38 @@ class _Stream:
 
 
 class Matcher:
-    """It works in a thread. Output that comes faster than it can search is skipped, and said so."""
+    """`post` takes a notice's params and its likeness, and says whether it was stored."""
 
     def __init__(
-        self, pattern: re.Pattern[str], post: Callable[[Mapping[str, object], str], None]
+        self, pattern: re.Pattern[str], post: Callable[[Mapping[str, object], str], bool]
     ) -> None:
+        self.has_failed = False
         self._pattern = pattern
         self._post = post
-        self._backlog: deque[tuple[str, bytes]] = deque()
-        self._backlog_bytes = self._skipped = self._more = 0
-        self._gaps: set[str] = set()
-        self._changed = threading.Condition()
-        self._is_over = False
+        self._skipped = self._more = 0
         self._streams: dict[str, _Stream] = {}
         self._hits: list[bytes] = []
         self._due = 0.0
-        self._thread = threading.Thread(target=self._work, daemon=True)
-        self._thread.start()
 
-    def offer(self, stream: str, chunk: bytes) -> None:
-        with self._changed:
-            self._backlog.append((stream, chunk))
-            self._backlog_bytes += len(chunk)
-            while self._backlog_bytes > _BACKLOG_BYTES:
-                name, dropped = self._backlog.popleft()
-                self._backlog_bytes -= len(dropped)
-                self._skipped += len(dropped)
-                self._gaps.add(name)
-            self._changed.notify()
+    @property
+    def patience_s(self) -> float | None:
+        return max(self._due - time.monotonic(), 0) if self._hits else None
+
+    def take(self, name: str, chunk: bytes, skipped: int = 0) -> None:
+        """More of a stream, after `skipped` bytes that were lost."""
+        if skipped:
+            self._skipped += skipped
+            # A credential may have lost its start, so the first lines serve only as context.
+            stream = self._streams[name] = _Stream()
+            start = chunk.find(b"\n", _CONTEXT_BYTES) + 1 or len(chunk)
+            stream.before, chunk = chunk[:start], chunk[start:]
+        self._search(self._streams.setdefault(name, _Stream()), chunk)
+
+    def post_if_due(self) -> None:
+        if self.patience_s == 0:
+            self._send()
 
     def finish(self) -> None:
-        with self._changed:
-            self._is_over = True
-            self._changed.notify()
-        self._thread.join()
-
-    def _work(self) -> None:
-        while True:
-            with self._changed:
-                patience = max(self._due - time.monotonic(), 0) if self._hits else None
-                self._changed.wait_for(lambda: self._backlog or self._is_over, patience)
-                if self._is_over and not self._backlog:
-                    break
-                name, chunk = self._backlog.popleft() if self._backlog else ("", b"")
-                self._backlog_bytes -= len(chunk)
-                follows_gap = name in self._gaps
-                self._gaps.discard(name)
-            if follows_gap:
-                # Its first line has lost its start, and so might a credential in it.
-                self._streams[name] = _Stream()
-                chunk = chunk.partition(b"\n")[2]
-            self._search(self._streams.setdefault(name, _Stream()), chunk)
-            if self._hits and time.monotonic() >= self._due:
-                self._send()
         for stream in self._streams.values():
             self._search(stream, b"\n" if stream.unfinished else b"")
         if self._hits:
@@ -111,9 +87,8 @@ class Matcher:
 
     def _send(self) -> None:
         lines = [block.clip(excerpts.readable(hit)[-1], _LONGEST_SHOWN) for hit in self._hits]
-        with self._changed:
-            counts = {"more_lines": self._more, "bytes_not_searched": self._skipped}
-            self._hits, self._more, self._skipped = [], 0, 0
+        counts = {"more_lines": self._more, "bytes_not_searched": self._skipped}
+        self._hits, self._more, self._skipped = [], 0, 0
         params = {"lines": "\n".join(lines), **{name: n for name, n in counts.items() if n}}
-        self._post(params, repr(sorted({*map(excerpts.timeless, lines)})))
+        self.has_failed |= not self._post(params, repr(sorted({*map(excerpts.timeless, lines)})))
         self._due = time.monotonic() + _BETWEEN_POSTS_S

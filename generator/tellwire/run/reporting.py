@@ -28,7 +28,7 @@ class Reporter:
         self._name = name
         self._to = to
         self._plugin = plugin
-        self._has_complained = False
+        self.has_complained = False
 
     def ended(self, outcome: running.Outcome) -> None:
         if outcome.was_interrupted:
@@ -47,11 +47,12 @@ class Reporter:
             status = _status(outcome.status)
             self._post(ledger, template, status | shown, f"{status}{likeness}", is_failure=True)
 
-    def matched(self, params: Mapping[str, object], likeness: str) -> None:
+    def matched(self, params: Mapping[str, object], likeness: str) -> bool:
         with self._sparing_the_command():
             ledger = session.open_ledger(self._plugin)
             template = f"{self._label(ledger)} printed matching lines"
             self._post(ledger, template, params, likeness, is_failure=False)
+        return not self.has_complained
 
     def _post(
         self,
@@ -101,8 +102,8 @@ class Reporter:
         try:
             yield
         except Exception as error:
-            if not self._has_complained:
-                self._has_complained = True
+            if not self.has_complained:
+                self.has_complained = True
                 running.complain(f"agents were not told: {error}")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import select
 import signal
 import subprocess
 from collections.abc import Sequence
@@ -30,17 +31,19 @@ class _Witness:
             bufsize=0,
         )
 
-    def is_alive(self) -> bool:
+    def cause_of_death(self) -> int | None:
         assert self._shell.stdin and self._shell.stdout
         with suppress(OSError):
             self._shell.send_signal(signal.SIGCONT)  # Stopped, it would never answer.
             self._shell.stdin.write(b"\n")
-            return bool(self._shell.stdout.read(1))
-        return False
+            if self._shell.stdout.read(1):
+                return None
+        status = self._shell.wait()
+        return -status if status < 0 else signal.SIGTSTP
 
     def dismiss(self) -> None:
-        self._shell.kill()
-        self._shell.communicate()
+        with self._shell:
+            self._shell.kill()
 
 
 class Forwarder:
@@ -49,52 +52,61 @@ class Forwarder:
     def __init__(self, terminals: Sequence[StandIn]) -> None:
         self.received: set[int] = set()
         self._terminals = terminals
-        self._pid: int | None = None
-        self._witness = _Witness()
-        handlers = dict.fromkeys(_PASSED_ON, self._pass_on)
-        handlers |= dict.fromkeys((signal.SIGWINCH, signal.SIGCONT), self._resize)
+        self._to_the_group: set[int] = set()
+        # Through a pipe, signals are dealt with one at a time, whichever thread they land on.
+        self._arrivals, inlet = os.pipe()
+        os.set_blocking(inlet, False)
+        signal.set_wakeup_fd(inlet, warn_on_full_buffer=False)
         # What nohup or a shell's & ignores must stay ignored, for the command to inherit.
-        self._caught = [each for each in handlers if signal.getsignal(each) != signal.SIG_IGN]
+        heeded = [each for each in _PASSED_ON if signal.getsignal(each) != signal.SIG_IGN]
+        self._caught = [*heeded, signal.SIGWINCH, signal.SIGCONT, signal.SIGCHLD]
         for number in self._caught:
-            signal.signal(number, handlers[number])
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            signal.signal(number, lambda *_: None)
+        self._witness = _Witness()
 
-    def aim_at(self, pid: int) -> None:
-        early, self._pid = [*self.received], pid
-        for number in early:
-            self._send(number)
+    def await_signals(self, pid: int) -> None:
+        """Wait for the next signals, of which the command's end is one, and pass them on."""
+        for number in os.read(self._arrivals, 256):
+            if number in _PASSED_ON:
+                self._pass_on(number, pid)
+            elif [terminal for terminal in self._terminals if terminal.resize()]:
+                # The command's own signal may have come before its terminal had the new size.
+                os.killpg(0, signal.SIGWINCH)
 
     def stop(self) -> None:
-        self._pid = None
         for number in self._caught:
             signal.signal(number, signal.SIG_DFL)
+        if select.select([self._arrivals], [], [], 0)[0]:
+            self.received.update(os.read(self._arrivals, 4096))
         self._witness.dismiss()
 
-    def suspend_self(self) -> None:
-        """Returns once this process is continued."""
+    def follow_into_suspension(self, pid: int) -> None:
+        """Stop as the command has. Returns once both are continued."""
         handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
         signal.raise_signal(signal.SIGTSTP)
         signal.signal(signal.SIGTSTP, handler)
+        _send(pid, signal.SIGCONT)
         self.received.discard(signal.SIGTSTP)
-        self._send(signal.SIGCONT)
 
-    def _pass_on(self, number: int, _: object) -> None:
+    def take_waiting(self, pid: int) -> None:
+        if select.select([self._arrivals], [], [], 0)[0]:
+            self.await_signals(pid)
+
+    def _pass_on(self, number: int, pid: int) -> None:
         self.received.add(number)
-        if self._witness.is_alive():
-            return self._send(number)
-        dead, self._witness = self._witness, _Witness()
-        dead.dismiss()
+        if cause := self._witness.cause_of_death():
+            self._to_the_group.add(cause)
+            self._witness.dismiss()
+            self._witness = _Witness()
+        if number not in self._to_the_group:
+            _send(pid, number)
+        self._to_the_group.discard(number)
 
-    def _resize(self, number: int, _: object) -> None:
-        resized = [terminal.resize() for terminal in self._terminals]
-        if any(resized):
-            # The command's own signal may have come before its terminal had the new size.
-            os.killpg(0, signal.SIGWINCH)
 
-    def _send(self, number: int) -> None:
-        if self._pid:
-            with suppress(OSError):
-                os.kill(self._pid, number)
+def _send(pid: int, number: int) -> None:
+    # A command that sudo runs may be out of reach.
+    with suppress(OSError):
+        os.kill(pid, number)
 
 
 def die_of(number: int) -> NoReturn:

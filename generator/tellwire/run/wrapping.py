@@ -19,10 +19,11 @@ def run(
     reporter = Reporter(command, name, to, plugin)
     if pattern:
         from tellwire.run.matches import Matcher
+        from tellwire.run.searcher import Searcher
 
-        matcher = Matcher(pattern, reporter.matched)
-        outcome = execute(command, matcher.offer)
-        matcher.finish()
+        searcher = Searcher(Matcher(pattern, reporter.matched))
+        outcome = execute(command, searcher.offer)
+        reporter.has_complained = searcher.finish()
     else:
         outcome = execute(command, None)
     reporter.ended(outcome)
