@@ -51,6 +51,10 @@ class Seat:
     def requests(self):
         return self.host.transcript.of(self.label)
 
+    @property
+    def turns(self):
+        return self.host.transcript.turns(self.label)
+
     def open(self, folder, name=None):
         self.screen = self.host.join(self.label, {"TELLWIRE_AGENT": name or self.name}, folder)
 
@@ -64,7 +68,7 @@ class Seat:
         assert is_idle, f"{self.label} did not go idle: {self.screen.text.split()[-150:]}"
 
     def _next_action(self):
-        self._turns_when_asked = self.host.transcript.turns(self.label)
+        self._turns_when_asked = self.turns
         while self.steps:
             step = self.steps.popleft()
             if isinstance(action := step() if callable(step) else step, Action):
@@ -74,7 +78,7 @@ class Seat:
     def _is_idle(self):
         """Its script is played out, and the ledger has had the end of its turn."""
         self.host.raise_faults()
-        if self.steps or self.host.transcript.turns(self.label) == self._turns_when_asked:
+        if self.steps or self.turns == self._turns_when_asked:
             return False
         path = self.host.sandbox.state / "tellwire/ledger.sqlite3"
         with closing(sqlite3.connect(path, timeout=30)) as ledger:

@@ -56,6 +56,16 @@ def test_bad_arguments_are_named_and_store_nothing(start):
     assert answer(host.call("published")) == []
 
 
+def test_a_post_that_waited_does_not_give_the_state_that_it_began_in(start):
+    host = start()
+    assert (
+        answer(host.call("post", template="news", audience=["host=portable"]))["state"] == "pending"
+    )
+    asked = answer(host.call("post", template="ready?", audience=["host=portable"], wait="0.1s"))
+    assert "will come as a notice" in asked["noReply"]
+    assert asked["id"] == "n2" and "state" not in asked
+
+
 @pytest.mark.parametrize("tool", ["roster", "ack"], ids=["result", "error result"])
 def test_the_block_rides_once_on_any_result(start, tool):
     host = start()

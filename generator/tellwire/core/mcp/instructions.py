@@ -24,8 +24,12 @@ _POSTING = {
         ("post", "Use post when another agent needs to know something now, such as an interface"),
         ("post", " that you changed or work that is ready."),
         ("post roster", " Find its name with roster."),
+        ("post", " Post to person to reach the user."),
         ("post", " Keep the template fixed, and put what varies in params."),
-        ("post withdraw", " Call withdraw when it stops being true."),
+        ("post", " To ask, add wait; to answer, add reply_to."),
+        ("post", " To update a status, add replace."),
+        ("post withdraw", " Call withdraw when it stops being true,"),
+        ("post withdraw", " with tell if readers should know."),
         ("post published", " published shows who has had it."),
     ),
     "process": (

@@ -64,7 +64,11 @@ class NoticeTools:
         delay_ms = parse_duration(delay) if delay else None
         draft = Draft(template, params, origin="agent", source=source, delay_ms=delay_ms, **details)
         posted = posting.post(ledger, caller, draft, audience)
-        return as_json({**posted, **self._reply_to(posted["id"], wait_ms)} if wait_ms else posted)
+        if not wait_ms:
+            return as_json(posted)
+        # The state that it was posted in is out of date once the wait is over.
+        lasting = {key: value for key, value in posted.items() if key != "state"}
+        return as_json({**lasting, **self._reply_to(posted["id"], wait_ms)})
 
     def _reply_to(self, question: str, wait_ms: int) -> Json:
         from tellwire.core.operations import asking
