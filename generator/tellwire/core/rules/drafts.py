@@ -83,7 +83,7 @@ class Draft:
         if delay_ms and is_question:
             raise NoticeError("a notice that waits for a reply cannot also be delayed")
         self.delay_ms = delay_ms or 0
-        self.replace = replace
+        self.replace = bool(replace)
         if idempotency_key is not None:
             idempotency_key = _phrase("idempotency key", idempotency_key)
         self.idempotency_key = idempotency_key
