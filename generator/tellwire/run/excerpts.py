@@ -12,6 +12,7 @@ _MOST_BYTES = 6000
 _MOST_LINES = 80
 # The secret pass reads this much, so it sees the start of a credential that the excerpt cuts.
 _SEARCHED = 32_000
+_SEARCHED_LINES = 200
 _KEY_LINES = r"(?:.*?[A-Za-z0-9+/=]{40}.*\n)+(?:.*\n)?"
 _UNIT = r"(?:[nuµμm]?s|(?:milli|micro|nano)?sec(?:ond)?s?|m|min(?:ute)?s?|h|hours?)"
 _INCIDENTAL = "|".join(
@@ -36,9 +37,10 @@ _INCIDENTAL = "|".join(
 
 def readable(raw: bytes, is_cut: bool = False) -> list[str]:
     """The last lines, as a terminal would have left them. `is_cut`: the output began earlier."""
-    first, *rest = raw.decode(errors="replace").split("\n")
-    text = "\n".join(map(_last_drawn, [first, *rest]))
-    is_cut = (is_cut and "\r" not in first.rstrip("\r")) or len(text) > _SEARCHED
+    lines = raw.decode(errors="replace").rstrip().rsplit("\n", _SEARCHED_LINES)
+    text = "\n".join(map(_last_drawn, lines[-_SEARCHED_LINES:]))
+    is_cut = is_cut and "\r" not in lines[0].rstrip("\r")
+    is_cut = is_cut or len(lines) > _SEARCHED_LINES or len(text) > _SEARCHED
     # Before colour goes, since a colour code shows where a word ends.
     text = terminal_text.plain(redact(text[-_SEARCHED:]))
     if is_cut:
