@@ -4,6 +4,7 @@ import pytest
 from support.made_up_secrets import SECRETS, secret
 
 from tellwire.core.rules import block
+from tellwire.core.rules.drafts import Draft, stored_keys
 from tellwire.run import excerpts
 from tellwire.run.relay import KEPT_BYTES
 
@@ -14,6 +15,15 @@ def shown(text):
 
 def likeness(text):
     return excerpts.of_failure({"output": text.encode()})[1]
+
+
+@pytest.mark.parametrize("escape", ["\x1b[0m", "\x1b]8;;\x07", "\x1b7"])
+def test_removing_an_escape_does_not_put_a_credential_together(escape):
+    token = secret("github-personal")[0]
+    parted = token[:10] + escape + token[10:]
+    content = Draft(parted, {"log": parted}, source="ci").content
+    assert [shown(parted), content.template, *content.params["log"]] == ["[REDACTED]"] * 3
+    assert content.key in stored_keys("user", "ci", parted)
 
 
 def test_colour_and_progress_are_gone():

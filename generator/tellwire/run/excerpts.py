@@ -42,10 +42,12 @@ def readable(raw: bytes, is_cut: bool = False) -> list[str]:
     is_cut = is_cut and "\r" not in lines[0].rstrip("\r")
     is_cut = is_cut or len(lines) > _SEARCHED_LINES or len(text) > _SEARCHED
     # Before colour goes, since a colour code shows where a word ends.
-    text = terminal_text.plain(redact(text[-_SEARCHED:]))
+    coloured = redact(text[-_SEARCHED:])
+    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f]", "", terminal_text.plain(coloured))
+    if text != coloured:
+        text = redact(text)
     if is_cut:
         text = _without_its_start(text)
-    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f]", "", text)
     return "\n".join(line.rstrip() for line in text.split("\n")).strip("\n").split("\n")
 
 

@@ -112,7 +112,11 @@ class Draft:
         if sensitivity == "internal":
             template, source, location, plain = _secret_pass(template, source, location, plain)
         # After the secret pass, to which a colour code shows where a word ends.
+        coloured = template, plain
         template, plain = _phrase("template", terminal_text.plain(template)), _uncoloured(plain)
+        if sensitivity == "internal" and (template, plain) != coloured:
+            # Taking out another kind of escape may have joined a credential's two halves.
+            template, _, _, plain = _secret_pass(template, "", None, plain)
 
         params_by_name: dict[str, list[Any]] = {}
         pictures_by_name: dict[str, list[dict[str, Any]]] = {}
@@ -133,11 +137,14 @@ def stored_keys(origin: str, source: str, template: str) -> set[str]:
     template, source = _phrase("template", template), _phrase("source", source)
     passed_template, passed_source, _, _ = _secret_pass(template, source, None, {})
     pairs = ((source, template), (passed_source, passed_template))
-    return {
+    keys = {
         f"{origin}:{who}:{form}"
         for who, said in pairs
         for form in (said, terminal_text.plain(said))
     }
+    if (uncoloured := terminal_text.plain(passed_template)) != passed_template:
+        keys.add(f"{origin}:{passed_source}:{_secret_pass(uncoloured, '', None, {})[0]}")
+    return keys
 
 
 def shown_key(key: str) -> str:

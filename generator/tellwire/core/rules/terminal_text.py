@@ -2,7 +2,7 @@
 
 import re
 
-# Colours and cursor moves; titles and links; character sets; and the two-byte commands.
+# Colours and movements; titles and links; character sets; and the two-byte commands.
 _ESCAPE = re.compile(
     r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)"
     r"|[()][0-9A-Z]|[=>78DEMc])"
