@@ -66,13 +66,16 @@ def rows(found: list[View], now: int) -> str:
 def roster(agents: list[View], now: int) -> str:
     if not agents:
         return "No agents yet. Each appears when its host first runs a hook."
-    table = [["NAME", "HOST", "STATUS", "PARENT", "KEY", "WORKSPACE"]]
+    table = [["NAME", "HOST", "STATUS", "BRANCH", "PARENT", "KEY", "WORKSPACE"]]
     for agent in agents:
         ended = agent["endedAtMs"]
-        doing = "ended" if ended else "seen" if agent["live"] else "gone, seen"
+        activity = "working" if agent["working"] else "idle" if agent["live"] else "gone"
+        doing = "ended" if ended else f"{activity}, seen"
         status = f"{doing} {age(now - (ended or agent['lastSeenAtMs']))} ago"
-        cells = [agent["name"], agent["host"], status, agent["parent"], agent["key"]]
-        table.append([printable(cell or "-") for cell in (*cells, agent["workspace"])])
+        cells = [agent["name"], agent["host"], status, agent["branch"], agent["parent"]]
+        table.append(
+            [printable(cell or "-") for cell in (*cells, agent["key"], agent["workspace"])]
+        )
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
 

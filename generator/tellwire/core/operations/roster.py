@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tellwire.core.model.agents import RosterEntry
 from tellwire.core.model.callers import Caller
+from tellwire.core.model.places import branch_at
 from tellwire.core.model.units import MINUTE
 from tellwire.core.operations import (
     calls,
@@ -116,8 +117,10 @@ def listing(ledger: Ledger, project: str | None) -> list[dict[str, object]]:
             "key": agent.caller.key,
             "host": agent.caller.host,
             "workspace": agent.caller.workspace,
+            "branch": branch_at(agent.caller.workspace) if agent.caller.workspace else None,
             "parent": called.get(agent.parent, agent.parent),
-            "live": liveness.is_live(ledger, agent),
+            "live": (is_live := liveness.is_live(ledger, agent)),
+            "working": is_live and agent.busy,
             "lastSeenAtMs": liveness.last_seen(ledger, agent),
             "endedAtMs": agent.ended_ms,
         }

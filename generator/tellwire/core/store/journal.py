@@ -27,9 +27,17 @@ class Journal:
         """Grows with every change, whichever process made it."""
         return int(self._db.value("SELECT max(position) FROM journal") or 0)
 
-    def entries(self) -> list[dict[str, Any]]:
-        found = self._db.query("SELECT entry FROM journal ORDER BY position")
-        return [json.loads(entry) for (entry,) in found]
+    def entries(self, after: int = 0) -> list[dict[str, Any]]:
+        sql = "SELECT entry FROM journal WHERE position > ? ORDER BY position"
+        return [json.loads(entry) for (entry,) in self._db.query(sql, [after])]
+
+    def holds(self, position: int) -> bool:
+        """Whether an entry is still here, and so all that followed it."""
+        return bool(self._db.value("SELECT 1 FROM journal WHERE position = ?", [position]))
+
+    def data_version(self) -> int:
+        """Differs after any commit by another connection, even one that left no entry."""
+        return int(self._db.value("PRAGMA data_version"))
 
     def compact(self, limit: int, now: int) -> None:
         """Past `limit` bytes, keep the newer half. The tables hold the effect of the rest."""

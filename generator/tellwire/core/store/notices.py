@@ -121,6 +121,19 @@ class Notices:
     def everything(self) -> list[Row]:
         return self._select("1 ORDER BY number")
 
+    def numbers(self) -> list[int]:
+        return [number for (number,) in self._db.query("SELECT number FROM notices")]
+
+    def overdue_numbers(self, now: int) -> list[int]:
+        found = self._db.query("SELECT number FROM notices WHERE closes_ms <= ?", [now])
+        return [number for (number,) in found]
+
+    def project_and_closing(self, number: int) -> tuple[str, int | None]:
+        """The escaped project that a row was posted in, and when it closes, if it is open."""
+        sql = "SELECT project, closes_ms FROM notices WHERE number = ?"
+        ((project, closes_ms),) = self._db.query(sql, [number])
+        return project, closes_ms
+
     def open_from(self, actor: str) -> list[Row]:
         return self._select(f"closes_ms IS NOT NULL AND {_ACTOR} = :actor", actor=actor)
 

@@ -1,0 +1,123 @@
+"""What the screen knows: the agents and notices that the changes so far add up to."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from tellwire.core.model.notices import REDACTED
+from tellwire.core.operations.watching import Change
+
+_LONGEST_TEXT = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """As much of a notice as the screen can show. Its text is still as it was posted."""
+
+    id: str
+    at_ms: int
+    severity: str
+    template: str
+    params: str
+    count: int
+    sender: str
+    to: list[str]
+    had_by: list[str]
+    waiting_for: list[str]
+    state: str
+    question: str | None
+    reply_to: str | None
+    delayed_until_ms: int | None
+    is_for_person: bool
+
+    @classmethod
+    def of(cls, change: Change) -> "Notice":
+        is_hidden = change["source"] == REDACTED
+        latest = (f"{name}={_value(values[-1])}" for name, values in change["params"].items())
+        return cls(
+            id=change["id"],
+            at_ms=change["lastAtMs"],
+            severity=change["severity"],
+            template=f"({change['sensitivity']}, so not shown)"
+            if is_hidden
+            else change["template"][:_LONGEST_TEXT],
+            params="  ".join(latest)[:_LONGEST_TEXT],
+            count=change["count"],
+            sender="" if is_hidden else change["sender"] or change["source"],
+            to=change["to"],
+            had_by=change["hadBy"],
+            waiting_for=change["waitingFor"],
+            state=change["state"],
+            question=change["question"],
+            reply_to=change["replyTo"],
+            delayed_until_ms=change["dueAtMs"] if change["delayed"] else None,
+            is_for_person=change["forPerson"],
+        )
+
+    @property
+    def awaits_answer(self) -> bool:
+        return self.is_for_person and self.question == "open"
+
+
+def _value(value: object) -> str:
+    """Of several lines, the last: that is where a log says how it went."""
+    if not isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
+    earlier, _, last = value.strip().rpartition("\n")
+    return f"…{last}" if earlier else last
+
+
+class Board:
+    def __init__(self) -> None:
+        self.agents: dict[str, Change] = {}
+        self.notices: dict[str, Notice] = {}
+        self.problem: str | None = None
+        self.is_loaded = False
+        # By id, the count that each had when the person cleared it. A repeat brings it back.
+        self._cleared: dict[str, int] = {}
+
+    def apply(self, changes: Iterable[Change]) -> None:
+        for change in changes:
+            match change["type"]:
+                case "agent":
+                    self.agents[change["key"]] = change
+                case "agent-removed":
+                    del self.agents[change["key"]]
+                case "notice":
+                    self.notices[change["id"]] = Notice.of(change)
+                case "notice-removed":
+                    del self.notices[change["id"]]
+                    self._cleared.pop(change["id"], None)
+                case "ledger":
+                    self.problem, self.is_loaded = change["problem"], True
+                case "reset":
+                    self.agents, self.notices, self._cleared = {}, {}, {}
+
+    def clear(self) -> None:
+        """Let the notices to the person join the rest. Questions stay until they are answered."""
+        self._cleared = {n.id: n.count for n in self.notices.values() if n.is_for_person}
+
+    def pinned_and_rest(self) -> tuple[list[Notice], list[Notice]]:
+        """Each newest first, but questions before all else."""
+        pinned: list[Notice] = []
+        rest: list[Notice] = []
+        for n in sorted(self.notices.values(), key=lambda n: (-n.at_ms, -int(n.id[1:]))):
+            is_pinned = n.awaits_answer or (n.is_for_person and self._cleared.get(n.id) != n.count)
+            (pinned if is_pinned else rest).append(n)
+        return sorted(pinned, key=lambda notice: not notice.awaits_answer), rest
+
+    def family_tree(self) -> list[tuple[int, Change]]:
+        """Each agent with its depth, under its parent. Live ones first, then by name."""
+        children: dict[str | None, list[Change]] = defaultdict(list)
+        for agent in sorted(self.agents.values(), key=lambda a: (a["state"] == "ended", a["name"])):
+            parent = agent["parentKey"]
+            is_under = parent in self.agents and parent != agent["key"]
+            children[parent if is_under else None].append(agent)
+
+        def below(parent: str | None, depth: int) -> Iterator[tuple[int, Change]]:
+            for agent in children[parent]:
+                yield depth, agent
+                yield from below(agent["key"], depth + 1)
+
+        return [*below(None, 0)]

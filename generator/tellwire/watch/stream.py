@@ -1,0 +1,26 @@
+"""One line of JSON for each change, on standard output."""
+
+import json
+import os
+import select
+import sys
+
+from tellwire.core.operations.watching import Watcher
+
+POLL_S = 0.25
+
+
+def print_changes(watcher: Watcher) -> None:
+    """Until the reader goes away, which is noticed even while there is nothing to print."""
+    output = select.poll()
+    output.register(sys.stdout, 0)
+    try:
+        while True:
+            for change in watcher.poll():
+                print(json.dumps(change))
+            sys.stdout.flush()
+            if output.poll(0 if watcher.is_behind else POLL_S * 1000):
+                return
+    except BrokenPipeError:
+        # Else Python complains of what it cannot flush as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
