@@ -60,17 +60,23 @@ def _repository_at(folder: bytes) -> bytes | None:
 
 def _first_line(path: bytes) -> bytes:
     try:
-        with open(path, "rb") as file:
-            return file.readline(4096).strip()
+        with open(path, "rb", buffering=0) as file:
+            return file.read(4096).partition(b"\n")[0].strip()
     except OSError:
         return b""
 
 
-def branch_at(workspace: str) -> str | None:
-    """The branch that a work tree has checked out, or is rebasing."""
+def git_folder_of(workspace: str) -> bytes:
+    """Where a work tree keeps its own HEAD."""
     git_dir = os.path.join(as_bytes(workspace), b".git")
     if (pointer := _first_line(git_dir)).startswith(b"gitdir:"):
-        git_dir = os.path.join(as_bytes(workspace), pointer.removeprefix(b"gitdir:").strip())
+        return os.path.join(as_bytes(workspace), pointer.removeprefix(b"gitdir:").strip())
+    return git_dir
+
+
+def branch_at(workspace: str) -> str | None:
+    """The branch that a work tree has checked out, or is rebasing."""
+    git_dir = git_folder_of(workspace)
     for file in (b"HEAD", b"rebase-merge/head-name", b"rebase-apply/head-name"):
         ref = _first_line(os.path.join(git_dir, file)).removeprefix(b"ref: ")
         if ref.startswith(b"refs/heads/"):

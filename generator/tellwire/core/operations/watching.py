@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from tellwire.core.model.agents import RosterEntry
 from tellwire.core.model.errors import LedgerError
 from tellwire.core.model.notices import Recipient, Row, notice_id, notice_number
-from tellwire.core.model.places import branch_at, locate
+from tellwire.core.model.places import branch_at, git_folder_of, locate
 from tellwire.core.model.units import HOUR
 from tellwire.core.operations import liveness, views, waiting, whereabouts
 from tellwire.core.rules import matching
@@ -122,6 +122,8 @@ class _Agents:
         # When each was first found not to be live, and which have come, gone or been renamed.
         self._left_ms: dict[str, int] = {}
         self._moved: set[str] = set()
+        # By workspace: the path of its HEAD, how that file last looked, and the branch.
+        self._heads: dict[str, tuple[bytes, object, str | None]] = {}
         self.looked_ms = 0
 
     def reread(self, now: int) -> bool:
@@ -135,13 +137,14 @@ class _Agents:
         self._watched = [a for a in found if not wanted or matching.admits(wanted, a.caller)]
         self._watched.sort(key=lambda agent: agent.started_ms)
         self._addresses = None
+        self._heads.clear()
         self._left_ms = {key: at for key, at in self._left_ms.items() if key in self._entries}
         return len(self._projects) > known
 
     def changes(self, now: int) -> list[Change]:
         self.looked_ms = now
         workspaces = {agent.caller.workspace for agent in self._watched}
-        branches = {each: each and branch_at(each) for each in workspaces}
+        branches = {each: each and self._branch(each) for each in workspaces}
         shown = {}
         for agent in self._watched:
             caller = agent.caller
@@ -159,10 +162,23 @@ class _Agents:
                 }
         told, self._told = self._told, shown
         changes = [agent for key, agent in shown.items() if agent != told.get(key)]
-        for agent in changes:
-            if _standing(agent) != _standing(told.get(agent["key"])):
-                self._moved.add(agent["key"])
+        self._moved.update(k for k in shown if _standing(shown[k]) != _standing(told.get(k)))
         return changes + [{"type": "agent-removed", "key": key} for key in told if key not in shown]
+
+    def _branch(self, workspace: str) -> str | None:
+        """Reading every HEAD each time would be half of what an idle watcher costs."""
+        if workspace not in self._heads:
+            self._heads[workspace] = (git_folder_of(workspace) + b"/HEAD", None, None)
+        head, known, branch = self._heads[workspace]
+        try:
+            found = os.stat(head)
+        except OSError:
+            del self._heads[workspace]
+            return None
+        if (stamp := (found.st_ino, found.st_mtime_ns, found.st_size)) != known:
+            branch = branch_at(workspace)
+            self._heads[workspace] = (head, stamp, branch)
+        return branch
 
     def _state(self, key: str, agent: RosterEntry, now: int) -> str | None:
         """None once it ended too long ago to be shown."""
@@ -302,7 +318,7 @@ class _Notices:
         if row.is_open and not is_open and row.state == "pending":
             # As the next writer will settle it.
             shown["state"] = "expired" if awaited else "unavailable"
-        had = {r["caller"]: r.get("name", r["caller"]) for r in receipts if r["kind"] in _HAD}
+        had = {r["caller"]: r.get("name") or r["caller"] for r in receipts if r["kind"] in _HAD}
         return {
             "type": "notice",
             **shown,

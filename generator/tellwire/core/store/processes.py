@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _WRAPPERS = ("sh", "dash", "bash", "zsh", "ash", "ksh", "fish", "busybox", "env", "timeout")
 # What a hook is left with when its host has gone.
 _ADOPTERS = ("init", "systemd", "launchd", "tini", "docker-init", "dumb-init")
+_scopes: dict[int, list[str]] = {}
 
 
 def host() -> Process | None:
@@ -90,14 +91,17 @@ def _ps(columns: str, pid: int) -> str:
 
 
 def _scope() -> list[str]:
-    namespace = "/proc/self/ns/pid"
-    boot = _text("/proc/sys/kernel/random/boot_id").strip()
-    return [boot, os.readlink(namespace) if os.path.lexists(namespace) else ""]
+    """This process's boot and pid namespace, which last as long as it does."""
+    if (pid := os.getpid()) not in _scopes:
+        namespace = "/proc/self/ns/pid"
+        boot = _text("/proc/sys/kernel/random/boot_id").strip()
+        _scopes[pid] = [boot, os.readlink(namespace) if os.path.lexists(namespace) else ""]
+    return _scopes[pid]
 
 
 def _text(path: str) -> str:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return os.fsdecode(file.read())
     except OSError:
         return ""
