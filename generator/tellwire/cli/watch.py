@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tellwire.cli.notices import PluginName
+from tellwire.cli.options import PluginName
 from tellwire.core.model.places import here, locate
 from tellwire.core.operations.watching import Watcher
 from tellwire.core.store.ledger import Ledger
