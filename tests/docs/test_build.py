@@ -53,7 +53,7 @@ def test_an_empty_folder_gives_a_whole_site_that_names_no_address(tellwire, tmp_
     assert tellwire("docs", "build").code == 0
     site = tmp_path / "site"
     pages = [page.parent for page in site.rglob("index.html")]
-    assert len(pages) == 1 + len(load_project(tmp_path).pinned) + 4
+    assert len(pages) == 2 + len(load_project(tmp_path).pinned) + 4
     index, whole = (site / "llms.txt").read_text(), (site / "llms-full.txt").read_text()
     for page in pages:
         copy = page / "index.md"

@@ -74,7 +74,8 @@ def test_each_decision_is_shown_as_the_host_is_told_it(name, project):
                 "ls -a said x",
             )
         else:
-            assert step == Step("denied", "Run this command instead: ls -a")
+            assert step.decision == "denied"
+            assert step.reason.startswith("Run this command instead: ls -a\n")
 
         agent.prompt()
         assert (agent.last_step.reason == "Not yet.") == ("deny-prompt" in can)

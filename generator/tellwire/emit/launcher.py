@@ -137,8 +137,8 @@ def _complaints(bundle: Bundle, missing: str) -> dict[str, str]:
             continue
         if event.toast:
             found[event.name] = _response(event.toast, missing)
-        elif event.context:
-            found[event.name] = _response(event.context, f"Tell the user: {missing}")
+        elif context := event.outputs.get("context"):
+            found[event.name] = _response(context, f"Tell the user: {missing}")
     return found
 
 

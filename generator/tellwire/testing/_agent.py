@@ -70,7 +70,7 @@ class Agent:
 
     def subagent(self) -> Agent:
         hooks = self._bundle.table.hooks
-        if hooks is None or hooks.subagent_tools:
+        if hooks is None or (hooks.subagent_tools and "parent" not in hooks.identity):
             raise TellwireError(f"{self._host.name} does not tell a subagent from its parent")
         return Agent(self._host, self, None)
 

@@ -148,7 +148,7 @@ def test_the_roster_has_stable_names_parents_and_endings(desk, elsewhere, monkey
 
 def test_made_up_names_never_collide(desk):
     for number in range(600):
-        desk.agent(f"conversation-{number}")
+        desk.agent(f"conversation-{number}", root="root")
     assert len({entry["name"] for entry in roster.listing(desk.ledger, None)}) == 600
 
 

@@ -7,6 +7,7 @@ from support.desk import CEILINGS, ids_in
 
 from tellwire.core.hooks.adapter import Headless
 from tellwire.core.model.errors import NoReply, NoticeError
+from tellwire.core.model.plugin import Retention
 from tellwire.core.operations import asking
 
 TOASTING = CEILINGS | {"host-toast": "internal"}
@@ -145,3 +146,15 @@ def test_a_headless_run_does_not_use_up_a_toast_for_the_person(desk, pair, monke
     desk.post("look at this", by=script, to=["person"])
     assert desk.event(script, ceilings=TOASTING, host=host) == {}
     assert "look at this" in desk.event(pair[1], ceilings=TOASTING)["toast"]
+
+
+def test_a_question_outlasts_a_full_history_until_it_is_answered(make_desk):
+    desk = make_desk(retention=Retention(max_settled=2))
+    reviewer = desk.agent("r", name="reviewer")
+    question = ask(desk)
+    for number in range(5):
+        desk.context(reviewer)
+        desk.wait(1)
+        desk.post(f"noise {number}", to=["reviewer"])
+    desk.post("yes", by=reviewer, reply_to=question)
+    assert question not in desk.rows()

@@ -29,7 +29,7 @@ def upkeep(ledger: Ledger) -> bool:
     before = now - policy.settled_ms
     if abs(now - (ledger.journal.fact("swept_ms") or 0)) >= HOUR:
         _sweep(ledger, before)
-    for number, settled_ms in ledger.notices.prune(before, policy.max_settled):
+    for number, settled_ms in ledger.notices.prune(before, policy.max_settled, now):
         # An agent may be about to open a file that its block named. The next sweep takes those.
         if now - settled_ms >= _FILES_OUTLAST:
             ledger.files.discard(number)

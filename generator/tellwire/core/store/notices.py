@@ -254,17 +254,20 @@ class Notices:
             [number],
         )
 
-    def prune(self, settled_before: int, keep: int) -> list[tuple[int, int]]:
+    def prune(self, settled_before: int, keep: int, now: int) -> list[tuple[int, int]]:
         """Forget settled rows that are too old or too many, and give each number and time."""
         settled = "FROM notices WHERE settled_ms IS NOT NULL"
         order = _NEWEST
         # An actor's rows push out those of whoever has most, so a flood erases only its own.
         if self._db.value(f"SELECT {_ACTOR} {settled} ORDER BY {_NEWEST} LIMIT 1"):
             order = f"row_number() OVER (PARTITION BY {_ACTOR} ORDER BY {_NEWEST}), {_NEWEST}"
+        # A question that has been read is kept for its answer, however much is posted meanwhile.
         found = self._db.query(
             f"""SELECT number, settled_ms FROM notices WHERE settled_ms < ? UNION SELECT * FROM (
-                SELECT number, settled_ms {settled} ORDER BY {order} LIMIT -1 OFFSET ?)""",
-            [settled_before, keep],
+                SELECT number, settled_ms {settled} ORDER BY {order} LIMIT -1 OFFSET ?)
+            WHERE number NOT IN (
+                SELECT number FROM notices WHERE question = 'open' AND expires_ms > ?)""",
+            [settled_before, keep, now],
         )
         for number, _ in found:
             self._db.change("DELETE FROM notices WHERE number = ?", [number])
