@@ -173,7 +173,7 @@ def test_every_captured_payload_gets_its_own_agents_notice_or_none(bundles, hook
         (message["hook_event_name"], "agent_id" in message): message
         for message in messages
         # A compaction is wired only for a handler.
-        if message.get("hook_event_name", "PreCompact") != "PreCompact"
+        if "hook_event_name" in message and message["hook_event_name"] != "PreCompact"
     }
     assert len(by_event) >= 10
     for number, ((event, _), message) in enumerate(by_event.items()):

@@ -139,6 +139,8 @@ def test_the_roster_has_stable_names_parents_and_endings(desk, elsewhere, monkey
         "host": "acme",
         "workspace": root.workspace,
         "parent": "code-reviewer",
+        "branch": "main",
+        "working": False,
         "live": False,
         "lastSeenAtMs": desk.time,
         "endedAtMs": desk.time,
