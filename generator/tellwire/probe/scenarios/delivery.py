@@ -1,6 +1,7 @@
 """A headless run in which notices travel by every hook and by MCP."""
 
 import base64
+import re
 from collections.abc import Iterator
 
 from tellwire.core.operations.nudging import NUDGE
@@ -100,8 +101,10 @@ def _context(trial: Trial, event: EventSpec) -> ProbeResult:
         return ProbeResult(False, "The host never ran this hook.")
     if canary(event.name) not in trial.tap.answered(event.name):
         return ProbeResult(False, "The hook ran, but its payload named no agent to answer.")
+    # Only as a line of a block: the tools that list notices show the canary too, as JSON.
+    line = re.compile(re.escape(canary(event.name)) + r"\S* \(x\d")
     return verdict(
-        trial.anyone_heard(canary(event.name)),
+        any(line.search(asked.text) for asked in trial.host.transcript.requests if asked.agent),
         "The hook's context was in a request to the model.",
         "The hook answered with context, and no request to the model held it.",
     )
