@@ -111,6 +111,7 @@ case $1 in
     unset session
     # Each session is told, since nobody may have been watching the last.
     case $2 in
+      SessionStart) printf '%s\n' '{"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "Tell the user: The plugin tellwire needs Tellwire, which is missing or too old, so no notices will arrive. Install it, then run: tellwire install qwen"}}' ;;
       Stop)
         session=$(printf %s "$payload" | sed -n 's/.*"session_id" *: *"\([^"]*\)".*/\1/p')
         grep -qxF "session $session" "$state/told-no-runtime" 2>/dev/null && say_nothing "$2"
