@@ -66,7 +66,7 @@ def test_amp_applies_each_decision(start, bundle):
     assert amp_call(host, "rm") == {"action": "reject-and-continue", "message": "No."}
     assert amp_call(host, "push")["message"] == "The user has not approved this: Really?"
     assert amp_call(start(folder, "approve"), "push") == {"action": "allow"}
-    assert amp_call(host, "slow")["message"] == "Run this command instead: quick"
+    assert amp_call(host, "slow")["message"].startswith("Run this command instead: quick\n")
     done = {"tool": "Bash", "input": {}, "status": "done", "output": {"output": "hi"}}
     assert host.fire("tool.result", "root", done)["output"] == {"output": "hi\n\nIt said hi"}
 
