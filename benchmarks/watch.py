@@ -26,7 +26,7 @@ from tellwire.core.store.ledger import Ledger
 AGENTS, ROWS, IDLE_S, TRIALS = 50, 10_000, 15, 8
 
 
-def fill(ledger, folder, hosts):
+def fill(ledger: Ledger, folder: Path, hosts: list[subprocess.Popen[bytes]]) -> list[Caller]:
     callers = []
     for index in range(AGENTS):
         tree, git = folder / f"tree{index}", folder / f"project/.git/worktrees/{index}"
@@ -44,27 +44,28 @@ def fill(ledger, folder, hosts):
         posting.post(ledger, caller, draft, [f"conversation={caller.conversation}"])
     for caller, host in zip(callers, hosts, strict=True):
         agent = roster.see(ledger, Sighting(caller, "prompt", name=caller.conversation))
-        started = processes._from_proc(host.pid)[2]
-        agent.details.process = [host.pid, started, *processes._scope()]
+        found = processes._from_proc(host.pid)
+        assert found
+        agent.details.process = [host.pid, found[2], *processes._scope()]
         with ledger.writing():
             ledger.agents.save(agent)
     return callers
 
 
-def read_until(output, wanted):
+def read_until(output: int, wanted: bytes) -> float:
     began, seen = time.monotonic(), b""
     while wanted not in seen:
         if not select.select([output], [], [], 30)[0]:
-            sys.exit(f"{wanted} was never shown")
+            sys.exit(f"{wanted!r} was never shown")
         seen = seen[-200:] + os.read(output, 1 << 16)
     return time.monotonic() - began
 
 
-def cpu_s(pid):
+def cpu_s(pid: int) -> float:
     return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
 
 
-def measure(mode, ledger, folder, callers):
+def measure(mode: str, ledger: Ledger, folder: Path, callers: list[Caller]) -> bool:
     output, sink = pty.openpty() if mode == "screen" else os.pipe()
     if mode == "screen":
         termios.tcsetwinsize(sink, (50, 160))
@@ -103,7 +104,7 @@ def measure(mode, ledger, folder, callers):
     return idle < 0.01 and max(posts + branches) < 1
 
 
-def main():
+def main() -> None:
     random.seed(0)
     hosts = [subprocess.Popen(["sleep", "600"]) for _ in range(AGENTS)]
     try:
