@@ -103,7 +103,9 @@ def test_from_init_to_a_structured_tools_notice_in_the_models_request(box, name,
         extension.write(TOOL)
     box.run(["tellwire", "generate"])
     table = load_project(box.workspace).table(name)
-    host = RealHost(box, table.probe, table.version, plugin="widgets", style=style)
+    host = RealHost(
+        box, table.probe, table.version, plugin="widgets", server="widgets", style=style
+    )
     host.load(box.workspace / "generated" / name)
 
     seen = host.run({"root": [HostTool("count_widgets", {"shelf": "top"}), Shell()]})

@@ -47,7 +47,7 @@ def _obstacles(table: Table) -> dict[Claim, str | None]:
         found[claim] = common or missing
     found |= dict.fromkeys(declared(table, "ask", "deny-prompt", "commands"), common)
     found |= dict.fromkeys(declared(table, "before-compact"), found[_RESETS["compact"][0]])
-    if declared(table, "commands") and not keyboard.command_line(table):
+    if not common and declared(table, "commands") and not keyboard.command_line(table):
         found[feature("commands")] = f"The table of {table.host} gives no line that runs a command."
     return found
 
