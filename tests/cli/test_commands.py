@@ -57,7 +57,12 @@ def test_a_notice_from_post_to_ack(ask, tellwire):
 def test_post_says_whom_it_addressed(hooks, tellwire):
     hooks.env["TELLWIRE_AGENT"] = "reviewer"
     hooks.respond("SessionStart")
-    assert tellwire("roster").out.splitlines()[1].split()[:3] == ["reviewer", "claude", "seen"]
+    assert tellwire("roster").out.splitlines()[1].split()[:4] == [
+        "reviewer",
+        "claude",
+        "idle,",
+        "seen",
+    ]
     ran = tellwire("post", "look", "--to", "reviewer", "--to", "host=codex")
     assert (
         ran.out

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.packages import python39  # noqa: F401
 from support.shim_host import StandIn
 
 from tellwire.emit.output import render_bundle

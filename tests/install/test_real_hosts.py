@@ -1,13 +1,11 @@
 """`install`, `doctor` and `uninstall` on each real host, as its user would go about it."""
 
 import json
-import tomllib
 
 import pytest
-from support.real_hosts import built_in_project
+from support.host_checks import check_install, parsed, set_up
 
-from tellwire.probe.fake_model.script import Say, Shell
-from tellwire.probe.trial.host import RealHost
+from tellwire.probe.fake_model.script import Say
 
 pytestmark = pytest.mark.real_host
 
@@ -32,70 +30,31 @@ USERS_OWN = {
 }
 
 
-def set_up(machine, name):
-    table = built_in_project().table(name)
-    host = RealHost(machine.box, table.probe, table.version)
-    # A user's shell does not trust every folder, as the scripted runs do.
-    machine.env = {key: value for key, value in host.env.items() if "TRUST" not in key}
-    for path, content in USERS_OWN[name].items():
-        file = machine.box.home / path
-        if isinstance(content, dict):
-            content = json.dumps({**(parsed(file) if file.exists() else {}), **content})
-        machine.write(path, content)
-    return host, [
-        machine.box.home / path for path in (*table.probe.get("files", ()), *USERS_OWN[name])
-    ]
-
-
-def parsed(file):
-    return {".json": json.loads, ".toml": tomllib.loads}.get(file.suffix, str)(file.read_text())
-
-
-def part_of(whole, shape):
-    """What `whole` has at the keys of `shape`. Hosts add their own keys to their settings."""
-    if isinstance(whole, dict) and isinstance(shape, dict):
-        return {key: part_of(whole.get(key), shape[key]) for key in shape}
-    return whole
-
-
-def accept_hook_review(host):
+def accept_hook_review(machine, host):
+    problems = machine.problems()
+    assert problems.keys() == {"trust"}
+    assert "untrusted" in problems["trust"] and "review" in problems["trust"]
     ui = host.open({"root": [Say()]}, answers={"Trust all and continue": "\x1b[B\r"})
     ui.wait(host.transcript.turns, "end a turn")
     ui.press("/exit\r")
     ui.process.wait(60)
 
 
-def times_told(machine, host, text):
-    script = {"root": [lambda: machine.tellwire("post", text), Shell(), Shell()]}
-    return host.run(script).count(text)
-
-
 @pytest.mark.parametrize("name", USERS_OWN)
-def test_install_delivers_and_uninstall_leaves_the_users_own(machine, name):
-    host, settings = set_up(machine, name)
-    before = {file: parsed(file) for file in settings}
+def test_install_delivers_and_denies_and_uninstall_leaves_the_users_own(name):
+    def after_uninstall(machine, host):
+        ran = machine.box.home / "own-hook-ran"
+        ran.unlink()
+        host.run({"root": [Say()]})
+        assert ran.exists()
 
-    said = machine.tellwire("install", name)
-    if name == "codex":
-        assert "review" in said
-        problems = machine.problems()
-        assert problems.keys() == {"trust"}
-        assert "untrusted" in problems["trust"] and "review" in problems["trust"]
-        accept_hook_review(host)
-    assert times_told(machine, host, "the build broke") == 1
-    checks = machine.doctor()
-    assert {check["status"] for check in checks.values() if check["name"] != "limit"} == {"ok"}
-    assert checks.keys() >= {"version", "bundle", "last-hook", "canary", "server", "tools"}
-
-    machine.tellwire("uninstall", name)
-    (machine.box.home / "own-hook-ran").unlink()
-    assert times_told(machine, host, "the build broke again") == 0
-    assert (machine.box.home / "own-hook-ran").exists()
-    assert {file: part_of(parsed(file), was) for file, was in before.items()} == before
+    steps = accept_hook_review if name == "codex" else None
+    checks = check_install(name, USERS_OWN[name], user_steps=steps, undo_steps=after_uninstall)
+    assert {checks[each]["status"] for each in ("version", "server", "tools")} == {"ok"}
 
 
 def test_a_host_that_caches_by_version_gets_a_change_at_the_same_version(machine):
-    set_up(machine, "codex")
+    set_up(machine, "codex", USERS_OWN["codex"])
     machine.tellwire("install", "codex")
     machine.configure('description = "Changed"')
     assert machine.problems()["bundle"].startswith("stale")
@@ -105,7 +64,7 @@ def test_a_host_that_caches_by_version_gets_a_change_at_the_same_version(machine
 
 
 def test_a_marketplace_of_the_users_is_not_taken_over(machine):
-    host, (*_, settings) = set_up(machine, "claude")
+    host, (*_, settings) = set_up(machine, "claude", USERS_OWN["claude"])
     market = {"name": "tellwire", "owner": {"name": "me"}, "plugins": []}
     machine.write("mine/.claude-plugin/marketplace.json", json.dumps(market))
     host.command("plugin", "marketplace", "add", str(machine.box.home / "mine"))
