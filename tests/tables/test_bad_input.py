@@ -58,7 +58,7 @@ FAULTS = [
     ("mcp identity mechanism", "meta", '"mechanism"', "needs 'conversation' or 'session'"),
     ("hooks events beforeCall", ..., '"mechanism"', "needs a before-tool event"),
     ("hooks timeout-unit", ..., '"hooks"', "command hooks need 'timeout-unit'"),
-    ("hooks mechanism", "js-shim", '"hooks"', "'shim' goes with the mechanism js-shim"),
+    ("hooks mechanism", "js-shim", '"hooks"', "'shim' goes with the mechanism shim"),
     ("hooks events a;rm", {"kind": "stop"}, '"a;rm"', "a name of letters"),
     ("hooks identity root", "run.id", '"root"', "write a list"),
     ("hooks wake", {"mechanism": "exit-code", "events": ["idle"]}, '"idle"', "is no event here"),

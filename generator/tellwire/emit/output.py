@@ -28,10 +28,7 @@ def render_bundle(bundle: Bundle) -> dict[str, bytes]:
 def _bundles(bundles: Sequence[Bundle]) -> dict[str, bytes]:
     files: dict[str, str] = {}
     for bundle in bundles:
-        emitters = [native, adapter, server]
-        if bundle.table.hooks and bundle.table.hooks.mechanism == "js-shim":
-            emitters.append(shim)
-        for emitter in emitters:
+        for emitter in (native, adapter, server, shim):
             files |= {f"{bundle.host}/{path}": text for path, text in emitter.files(bundle).items()}
     # The author's files are added after formatting, since they are never rewritten.
     return _encoded(format_python(files)) | {

@@ -1,13 +1,14 @@
-"""A bundle's JavaScript shim, for hosts whose plugins run in their own process."""
+"""A bundle's shim, for hosts whose plugins run in their own process."""
 
 import json
+from pathlib import PurePosixPath
 
 from tellwire.emit import parts
 from tellwire.emit.launcher import guards
 from tellwire.emit.native import pattern_for, timeout_seconds
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
-from tellwire.tables.packaged import TEMPLATES
+from tellwire.tables import shims
 
 
 def files(bundle: Bundle) -> dict[str, str]:
@@ -36,20 +37,16 @@ def files(bundle: Bundle) -> dict[str, str]:
         "shellVariable": table.hooks.shell_variable,
         **parts.for_shim(bundle),
     }
-    common = {
-        "index.js": _verbatim(f"{table.hooks.shim}.js"),
-        "bridge.js": _verbatim("bridge.js"),
-        "wiring.js": render("shim/wiring.js.j2", table=table.file_name, wiring=wiring),
-    }
-    if table.hooks.shim == "plugin-hooks":
-        entry = f"./{settings.name}/index.js"
-        return common | {"loader.js": render("shim/loader.js.j2", entry=entry)}
-    return common | {"mcp-client.js": _verbatim("mcp-client.js")}
+    found = {}
+    for source in shims.by_name()[table.hooks.shim].files:
+        name = PurePosixPath(source).name
+        if name.endswith(".j2"):
+            text = render(f"shim/{source}", table=table.file_name, wiring=wiring)
+        else:
+            text = (shims.FOLDER / source).read_text(encoding="utf-8")
+        found[name.removesuffix(".j2")] = text
+    return found
 
 
 def _pattern(tools: list[str] | None) -> str:
     return "" if tools is None else pattern_for(tools)
-
-
-def _verbatim(name: str) -> str:
-    return (TEMPLATES / "shim" / name).read_text(encoding="utf-8")

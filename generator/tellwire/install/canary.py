@@ -162,7 +162,7 @@ class _Trial:
     def _hook_command(self, event: EventSpec) -> list[str] | None:
         """The command as it stands in the installed files, or as the shim would run it."""
         table = self._bundle.table
-        if table.hooks and table.hooks.mechanism == "js-shim":
+        if table.hooks and table.hooks.shim:
             return ["sh", str(self._folder / "launch.sh"), "hook", event.name]
         for name in table.layout.files:
             with suppress(OSError, ValueError):

@@ -157,8 +157,8 @@ class ToolSpec:
 
 @dataclass(frozen=True)
 class Hooks:
-    mechanism: Literal["command", "js-shim"]
-    shim: Literal["plugin-hooks", "plugin-events"] | None
+    mechanism: Literal["command", "shim"]
+    shim: str | None
     identity: Paths
     fields: Paths
     tools: Mapping[str, ToolSpec]
@@ -387,7 +387,7 @@ def _paths(data: Json) -> Paths:
 def _hooks(data: Json) -> Hooks:
     tools = data.get("subagent-tool", ())
     return Hooks(
-        mechanism=data["mechanism"],
+        mechanism="shim" if "shim" in data else "command",
         shim=data.get("shim"),
         identity=_paths(data["identity"]),
         fields=_paths(data.get("fields", {})),

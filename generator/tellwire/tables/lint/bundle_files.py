@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from tellwire.tables import shims
 from tellwire.tables.model import Json
 from tellwire.tables.problems import Finding, quoted
 
@@ -20,7 +21,7 @@ def parts(table: Json) -> Iterator[Finding]:
         if form in ("toml", "skill") and kind != "commands":
             yield (*steps, "form"), f"only commands have the form {form}; use markdown or shim"
         shim = table.get("hooks", {}).get("shim")
-        if form == "shim" and not (shim == "plugin-hooks" or (shim and kind == "skills")):
+        if form == "shim" and not (shim and kind in shims.by_name()[shim].parts):
             yield (*steps, "form"), f"this table has no shim that hands over {kind}; use markdown"
         if "path" not in part and (form != "shim" or kind == "skills"):
             yield steps, "its files need a place; add a path"

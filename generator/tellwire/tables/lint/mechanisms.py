@@ -39,8 +39,8 @@ def command_hooks(table: Json) -> Iterator[Finding]:
 
 def shim(table: Json) -> Iterator[Finding]:
     hooks = table.get("hooks", {})
-    if (hooks.get("mechanism") == "js-shim") != ("shim" in hooks):
-        yield ("hooks", "shim"), "'shim' goes with the mechanism js-shim; set both or neither"
+    if (hooks.get("mechanism", "command") != "command") != ("shim" in hooks):
+        yield ("hooks", "shim"), "'shim' goes with the mechanism shim; set both or neither"
     for name, event in hooks["events"].items() if "shim" in hooks else ():
         for output in OUTPUTS:
             if output in event and event[output]["field"] != output:
