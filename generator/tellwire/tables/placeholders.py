@@ -7,7 +7,10 @@ from tellwire.tables.problems import Steps
 
 NAMES = ("plugin", "server", "server-snake")
 # What the scripted model's tool calls are given.
-CALL_VALUES = ("command", "tool", "arguments", "agent", "prompt", "uri", "path", "text", "patch")
+CALL_VALUES = (
+    *("command", "tool", "arguments", "arguments-json"),
+    *("agent", "prompt", "uri", "path", "text", "patch"),
+)
 
 
 def names(plugin: str, server: str) -> dict[str, str]:

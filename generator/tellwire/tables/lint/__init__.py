@@ -2,7 +2,15 @@
 
 from collections.abc import Iterator
 
-from tellwire.tables.lint import bundle_files, channels, events, install, mechanisms, placeholders
+from tellwire.tables.lint import (
+    bundle_files,
+    channels,
+    events,
+    install,
+    mechanisms,
+    placeholders,
+    probe,
+)
 from tellwire.tables.model import Json
 from tellwire.tables.problems import Finding, dotted
 
@@ -19,6 +27,7 @@ RULES = (
     bundle_files.paths,
     bundle_files.parts,
     install.steps,
+    probe.registry_keys,
     placeholders.known,
 )
 
