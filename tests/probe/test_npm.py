@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tellwire.probe.errors import ProbeError
-from tellwire.probe.sandbox import npm
+from tellwire.probe.sandbox import cache, npm
 
 FAKE_NPM = """\
 import pathlib, sys
@@ -39,7 +39,7 @@ def test_racing_installs_download_once_and_run_no_scripts(npm_log):
 def test_a_failed_download_names_its_cause_and_is_not_cached(npm_log):
     with pytest.raises(ProbeError, match="No matching version"):
         npm.install("host", "9.9.9")
-    assert not [path for path in npm.cache_folder().iterdir() if path.is_dir()]
+    assert not [path for path in cache.cache_folder().iterdir() if path.is_dir()]
 
 
 @pytest.mark.parametrize("version", ["latest", "1.2", "^1.2.3", "../1.2.3", "1.2.3 x"])

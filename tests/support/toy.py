@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from tellwire.probe.sandbox import npm
+from tellwire.probe.sandbox import cache
 
 EVIDENCE = {
     "date": "2026-01-01",
@@ -105,7 +105,7 @@ def _declare_features(table):
 
 def install_toy(version, *quirks):
     """Put a version of the toy host where npm would have."""
-    folder = npm.cache_folder() / f"toy-{version}" / "node_modules"
+    folder = cache.cache_folder() / f"toy-{version}" / "node_modules"
     folder.mkdir(parents=True, exist_ok=True)
     source = (Path(__file__).parents[1] / "probe" / "toy_host.py").read_text()
     (folder / "toy").write_text(f"#!{sys.executable} -u\n{source}")

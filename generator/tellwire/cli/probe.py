@@ -59,7 +59,7 @@ def probe(
 def bump(
     host: Annotated[str, typer.Argument(metavar="HOST", help="A pinned host.")],
     version: Annotated[
-        str | None, typer.Argument(metavar="[VERSION]", help="Default: the newest on npm.")
+        str | None, typer.Argument(metavar="[VERSION]", help="Default: the newest release.")
     ] = None,
     accept_loss: Annotated[
         bool, typer.Option("--accept-loss", help="Move the pin even if something stopped working.")

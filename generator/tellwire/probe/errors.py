@@ -16,3 +16,7 @@ class HostFailed(ProbeError):
     def __init__(self, reason: str, output: str = "") -> None:
         super().__init__(f"{reason}\n{output[-2000:]}".strip())
         self.reason = reason
+
+
+class NotInstallable(ProbeError):
+    """One release cannot be had, though others may."""

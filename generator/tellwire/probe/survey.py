@@ -21,7 +21,7 @@ from tellwire.probe.claims import (
 )
 from tellwire.probe.errors import HostFailed, ProbeError
 from tellwire.probe.records import SECTIONS
-from tellwire.probe.sandbox import npm
+from tellwire.probe.sandbox import packages
 from tellwire.probe.sandbox.box import Sandbox
 from tellwire.probe.sandbox.npm import npm_platform
 from tellwire.probe.scenarios import attention, caps, decisions, delivery, sessions
@@ -78,8 +78,8 @@ class Survey:
     def _plan(self, table: Table) -> list[_Launch]:
         if table.probe is None:
             raise ProbeError(f"{table.host} cannot be run: its table has no probe section")
-        self._progress(f"{table.host} {table.version}: getting {table.probe['package']}")
-        npm.install(table.probe["package"], table.version)
+        self._progress(f"{table.host} {table.version}: getting {packages.name(table.probe)}")
+        packages.install(table.probe, table.version)
         styles = list(table.probe["styles"])
         wanted = [
             (attention, styles[0]),

@@ -27,6 +27,7 @@ class Style:
         if not self.can(purpose):
             raise ProbeError(f"the table's probe section describes no {purpose} call")
         form, values = self._calls[purpose], {**_NOT_GIVEN, **self._values, **given}
+        values["arguments-json"] = json.dumps(values["arguments"])
         if "script" in form:
             literals = {
                 name: str(value).replace("-", "_") if name in _NAMES else json.dumps(value)

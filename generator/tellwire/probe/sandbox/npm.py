@@ -1,76 +1,67 @@
-"""A cache of hosts from npm, one folder per exact version."""
+"""Packages from npm. None of a package's scripts is run."""
 
-import fcntl
-import os
+import json
 import platform
 import re
 import shutil
-import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
-from tellwire.probe.errors import ProbeError
+from tellwire.probe.errors import NotInstallable, ProbeError
+from tellwire.probe.sandbox import cache, installer
 
-TIME_LIMIT = 900
 _EXACT_VERSION = re.compile(r"\d+\.\d+\.\d+(?:[-+][0-9A-Za-z.+-]+)?")
 _NPM_ARCH = {"x86_64": "x64", "aarch64": "arm64"}
+_UNPACK = """
+const fs = require("fs"), [packed, program] = process.argv.slice(1);
+fs.writeFileSync(program, require("zlib").brotliDecompressSync(fs.readFileSync(packed)));
+fs.chmodSync(program, 0o755);
+"""
 
 
 def npm_platform() -> dict[str, str]:
     return {"os": sys.platform, "arch": _NPM_ARCH.get(platform.machine(), platform.machine())}
 
 
-def cache_folder() -> Path:
-    base = os.environ.get("TELLWIRE_CACHE_DIR") or "~/.cache/tellwire"
-    return Path(base).expanduser().absolute() / "hosts"
-
-
 def install(package: str, version: str) -> Path:
-    """The node_modules folder that holds this version. None of the package's scripts is run."""
+    """The node_modules folder that holds this version."""
+    check_version(package, version)
+    folder = cache.folder_for(package, version)
+    cache.provide(folder, lambda: download([f"{package}@{version}"], folder))
+    return folder / "node_modules"
+
+
+def check_version(package: str, version: str) -> None:
     if not _EXACT_VERSION.fullmatch(version):
         raise ProbeError(f"{version!r} is not an exact version of {package}; write it like 1.2.3")
-    name = f"{package.lstrip('@').replace('/', '-')}-{version}"
-    folder = cache_folder() / name
-    if not folder.is_dir():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with (folder.parent / f"{name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not folder.is_dir():
-                _download(f"{package}@{version}", folder)
-    return folder / "node_modules"
+
+
+def download(releases: Sequence[str], folder: Path) -> None:
+    options = ("--ignore-scripts", "--no-audit", "--no-fund", "--prefix", str(folder))
+    _npm("install", *options, "--", *releases, failure=NotInstallable)
+
+
+def unpack_brotli(packed: Path, program: Path) -> None:
+    argv = (_on_path("node"), "-e", _UNPACK, packed, program)
+    installer.run(f"unpacking {packed.name}", argv, failure=NotInstallable)
 
 
 def newest(package: str) -> str:
     return _npm("view", "--", f"{package}@latest", "version").strip()
 
 
-def _download(release: str, folder: Path) -> None:
-    # The folder appears only when whole, so an interrupted download is never taken for a host.
-    partial = folder.with_name(f"{folder.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir()
-    try:
-        options = ("--ignore-scripts", "--no-audit", "--no-fund", "--prefix", str(partial))
-        _npm("install", *options, "--", release)
-        partial.rename(folder)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+def versions(package: str) -> list[str]:
+    listed = json.loads(_npm("view", "--json", "--", package, "versions"))
+    return listed if isinstance(listed, list) else [listed]  # npm prints one version bare
 
 
-def _npm(*args: str) -> str:
-    try:
-        done = subprocess.run(
-            ["npm", "--loglevel=error", *args],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=TIME_LIMIT,
-        )
-    except FileNotFoundError:
-        raise ProbeError("hosts come from npm, which is not on PATH; install Node.js") from None
-    except subprocess.TimeoutExpired:
-        raise ProbeError(f"npm {args[0]} did not finish in {TIME_LIMIT} s") from None
-    if done.returncode:
-        cause = "\n".join(done.stderr.splitlines()[:4])
-        raise ProbeError(f"npm {args[0]} failed:\n{cause}")
-    return done.stdout
+def _npm(*args: str, failure: type[ProbeError] = ProbeError) -> str:
+    argv = (_on_path("npm"), "--loglevel=error", *args)
+    return installer.run(f"npm {args[0]}", argv, failure=failure)
+
+
+def _on_path(name: str) -> str:
+    if program := shutil.which(name):
+        return program
+    raise ProbeError(f"this host comes from npm, and {name} is not on PATH; install Node.js")

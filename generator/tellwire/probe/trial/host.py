@@ -20,9 +20,8 @@ from tellwire.probe.fake_model.script import ROOT, Script
 from tellwire.probe.fake_model.style import Style
 from tellwire.probe.fake_model.transcript import Transcript
 from tellwire.probe.fake_model.wire import ModelApi
-from tellwire.probe.sandbox import npm
+from tellwire.probe.sandbox import packages
 from tellwire.probe.sandbox.box import Sandbox
-from tellwire.probe.sandbox.npm import npm_platform
 from tellwire.probe.sandbox.terminal import Terminal
 from tellwire.tables.placeholders import names
 
@@ -52,8 +51,10 @@ class RealHost:
         self._calls = recipe["styles"][style or next(iter(recipe["styles"]))]
         self._load: Mapping[str, Any] = {}
         self._prompts = itertools.count(1)
-        binary = npm.install(recipe["package"], version) / fill(recipe["binary"], npm_platform())
-        sandbox.add_command(recipe["command"], f'exec {shlex.quote(str(binary))} "$@"')
+        binary, runtime = packages.install(recipe, version)
+        if runtime:
+            sandbox.add_command(runtime.name, _running(runtime))
+        sandbox.add_command(recipe["command"], _running(runtime, binary))
         for folder in recipe.get("shared-folders", ()):
             sandbox.cover(Path(fill(folder, {"uid": str(os.getuid())})))
         self._endpoint = Endpoint(sandbox.listen())
@@ -186,3 +187,7 @@ class RealHost:
             raise HostFailed(f"the table's probe section names {name!r}, which is outside HOME")
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
+
+
+def _running(*argv: Path | None) -> str:
+    return f'exec {shlex.join(str(each) for each in argv if each)} "$@"'
