@@ -8,7 +8,7 @@ from tellwire.emit.generation import plan_generation
 from tellwire.probe import records
 from tellwire.probe.declare import carry_forward, declare
 from tellwire.probe.errors import ProbeError
-from tellwire.probe.sandbox import npm
+from tellwire.probe.sandbox import packages
 from tellwire.probe.survey import HostSurvey
 from tellwire.project.load import load_project
 from tellwire.project.model import Project
@@ -44,10 +44,10 @@ class Bump:
 
 
 def newest_version(pinned: Table) -> str:
-    """The newest on npm, or the pin if that is newer still."""
+    """The newest on npm or PyPI, or the pin if that is newer still."""
     if pinned.probe is None:
         raise ProbeError(f"{pinned.host} is not run from npm, so name the version to pin")
-    return max(pinned.version, npm.newest(pinned.probe["package"]), key=version_order)
+    return max(pinned.version, packages.newest(pinned.probe), key=version_order)
 
 
 def plan_bump(project: Project, host: str, version: str, probe: Prober) -> Bump:
