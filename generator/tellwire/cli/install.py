@@ -54,6 +54,8 @@ def uninstall(host: Host, dry_run: DryRun = False, plugin: PluginName = None) ->
         _say(f"{name} is not installed for {table.title}.")
     elif not dry_run:
         _say(f"Uninstalled {name} from {table.title}.")
+        for step in plan.target.filled(table.install.removal_steps):
+            _say(f"Left for you: {step}")
         if table.install.add or table.install.copy:
             _say("Left for you: Restart any session that is running.")
         else:

@@ -96,8 +96,10 @@ class Output:
 @dataclass(frozen=True)
 class Condition:
     field: str
-    equals: str | int | bool | None
     means: Meaning
+    equals: str | int | bool | None = None
+    present: bool = False
+    """It holds for any value, and `equals` does not count."""
 
 
 @dataclass(frozen=True)
@@ -165,6 +167,7 @@ class Hooks:
     foreign_keys: tuple[str, ...]
     own_tool_prefix: str | None
     subagent_tools: tuple[str, ...]
+    subagents_stop: bool
     shares_process: bool
     shell_variable: str | None
     headless: Json | None
@@ -241,6 +244,7 @@ class Query:
     active: Json
     folder: tuple[str, ...]
     cache: str | None
+    file: str | None = None
 
 
 @dataclass(frozen=True)
@@ -253,6 +257,7 @@ class Install:
     user_steps: tuple[str, ...]
     settings_folder: str | None = None
     hook_shell: tuple[str, ...] = ()
+    removal_steps: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -331,6 +336,7 @@ def build_table(data: Json) -> Table:
             copy=install.get("copy", {}),
             queries={name: _query(query) for name, query in install.get("queries", {}).items()},
             user_steps=tuple(install.get("user-steps", ())),
+            removal_steps=tuple(install.get("removal-steps", ())),
             settings_folder=install.get("settings-folder"),
             hook_shell=tuple(install.get("hook-shell", ())),
         ),
@@ -370,7 +376,8 @@ def _packaging(data: Json) -> Packaging:
 
 def _query(data: Json) -> Query:
     return Query(
-        command=tuple(data["command"]),
+        command=tuple(data.get("command", ())),
+        file=data.get("file"),
         send=tuple(data.get("send", ())),
         match=data.get("match", {}),
         pattern=data.get("pattern"),
@@ -398,6 +405,7 @@ def _hooks(data: Json) -> Hooks:
         foreign_keys=tuple(data.get("foreign-keys", ())),
         own_tool_prefix=data.get("own-tool-prefix"),
         subagent_tools=(tools,) if isinstance(tools, str) else tuple(tools),
+        subagents_stop=data.get("subagents-stop", False),
         shares_process=data.get("shares-process", False),
         shell_variable=data.get("shell-variable"),
         headless=data.get("headless"),

@@ -211,7 +211,7 @@ class Agent:
             )
         if event.kind != meaning:
             sign = next(condition for condition in event.when if condition.means == meaning)
-            paths["sign"], facts["sign"] = (sign.field,), sign.equals
+            paths["sign"], facts["sign"] = (sign.field,), sign.present or sign.equals
         payload = json_paths.payload_of(paths, facts)
         return hooks.events[event.name], self._host.hook(event.name, payload, self._root._name)
 
