@@ -159,6 +159,7 @@ class Adapter:
         only_for: Mapping[EventKind, tuple[Action, ...]] | None = None,
         guards: bool = False,
         tracks_edits: bool = False,
+        subagents_stop: bool = False,
     ) -> None:
         self.name = name
         self.plugin = plugin
@@ -168,6 +169,8 @@ class Adapter:
         self.own_tool_prefix = own_tool_prefix
         self.joins_calls = joins_calls
         self.subagent_tools = (subagent_tool,) if subagent_tool else subagent_tools
+        # A stop while one of `subagent_tools` runs is the subagent's.
+        self.subagents_stop = subagents_stop
         self.shares_process = shares_process
         self.shell_variable = shell_variable
         self.headless = headless

@@ -111,7 +111,7 @@ class Visit:
             toast=bool(event.toast) and caller.is_root,
             continuation=bool(event.continuation) and self._is_certain and not seen.continued,
             closes_call=self.was_handled or self.kind in ("after-tool", "tool-failed"),
-            ends_turn=self.kind == "stop",
+            ends_turn=self.kind == "stop" and self._is_certain,
         )
 
     def _add(self, claimed: answering.Answer) -> None:

@@ -132,6 +132,8 @@ def listing(ledger: Ledger, project: str | None) -> list[dict[str, object]]:
 
 def _note_activity(agent: RosterEntry, sighting: Sighting) -> None:
     kind = sighting.kind
+    if sighting.may_be_a_subagents and agent.lookalikes:
+        return
     if kind != "stop":  # A stop may yet continue the turn: see `rest`.
         agent.busy = kind not in ("session-start", "session-end", "subagent-stop")
     agent.lookalikes = (

@@ -29,6 +29,8 @@ class Sighting:
         self.name: str | None = None
         # +1 or -1 when a subagent that looks like this agent starts or ends.
         self.subagents = 0
+        # If such a subagent is running, this stop is that subagent's.
+        self.may_be_a_subagents = False
         # A person typed this prompt, or cancelled this turn.
         self.by_person = False
         # A call to our own MCP server that the event begins or ends.
