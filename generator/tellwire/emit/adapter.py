@@ -66,6 +66,9 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
     }
     observation = _observation(_fields(bundle, hooks), hooks, axes)
     conditions = [(event.name, each) for event in bundle.events for each in event.when]
+    own_input = _own_input(bundle, hooks)
+    if own_input:
+        observation["tool_input"] = "tool_input"
     if conditions:
         observation["meaning"] = "meaning(event, payload)"
     # A module that only adds tools is the server's business, and would slow every hook.
@@ -83,6 +86,7 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
         variables=variables,
         overrides=overrides,
         conditions=conditions,
+        own_input=own_input,
         caller={"host": "HOST.name"} | {_CALLER_ARGUMENTS[a]: a for a in axes if a != "parent"},
         observation=observation,
         shapes=shapes,
@@ -137,6 +141,18 @@ def _observation(fields: Paths, hooks: Hooks, axes: list[str]) -> Code:
         if field in fields:
             code[field.replace("-", "_")] = form.format(_arguments(fields[field]))
     return code
+
+
+def _own_input(bundle: Bundle, hooks: Hooks) -> Code | None:
+    """Only our own tools are unwrapped, or a stray argument could hide a command from a guard."""
+    if "own-tool-input" not in hooks.fields:
+        return None
+    tool, usual = (hooks.fields[name] for name in ("tool", "tool-input"))
+    return {
+        "is_ours": f'(text({_arguments(tool)}) or "").startswith({bundle.own_tool_prefix!a})',
+        "usual": f"value({_arguments(usual)})",
+        "ours": f"value({_arguments(hooks.fields['own-tool-input'] + usual)})",
+    }
 
 
 def _event(bundle: Bundle, event: EventSpec, shapes: Shapes) -> Code:
@@ -210,6 +226,7 @@ def _description(bundle: Bundle, hooks: Hooks) -> Code:
         "own_tool_prefix": "mcp-inbox" in bundle.ceilings and bundle.own_tool_prefix,
         "joins_calls": launcher.join_mechanism(bundle) is not None,
         "subagent_tools": hooks.subagent_tools,
+        "subagents_stop": hooks.subagents_stop,
         "tracks_edits": bool(bundle.tracked_tools),
         "shares_process": hooks.shares_process,
         "shell_variable": hooks.shell_variable,

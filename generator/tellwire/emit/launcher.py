@@ -145,19 +145,26 @@ def _complaints(bundle: Bundle, missing: str) -> dict[str, str]:
 def _late_complaint(bundle: Bundle, missing: str, idle: Container[str]) -> dict[str, str] | None:
     """Where a session's start shows the person nothing: the first event that does.
 
-    That event comes again and again, so the launcher notes which sessions it has told.
+    With no such event, and no word to the model at the start either, a prompt carries that word.
+    Both come again and again, so the launcher notes which sessions it has told.
     """
-    events = [event for event in _as_declared(bundle) if event.toast and event.name not in idle]
-    if not events or any(event.kind == "session-start" for event in events):
+    declared = _as_declared(bundle)
+    ways = [(e, _response(e.toast, missing)) for e in declared if e.toast and e.name not in idle]
+    if not ways and not _complaints(bundle, missing):
+        ways = [
+            (event, _response(event.context, f"Tell the user: {missing}"))
+            for event in declared
+            if event.context and event.kind == "prompt"
+        ]
+    if not ways or any(event.kind == "session-start" for event, _ in ways):
         return None
-    event = events[0]
-    assert event.toast
+    event, response = ways[0]
     places = event.identity.get("session") or event.identity["conversation"]
     key = re.sub(r"[^\w-]", ".", places[-1].rpartition(".")[2])
     return {
         "event": event.name,
         "find_session": rf's/.*"{key}" *: *"\([^"]*\)".*/\1/p',
-        "response": _response(event.toast, missing),
+        "response": response,
     }
 
 

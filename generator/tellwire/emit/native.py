@@ -7,7 +7,7 @@ from tellwire.core.rules.placeholders import fill
 from tellwire.project.bundle import Bundle
 from tellwire.tables.document import dump_json
 from tellwire.tables.model import EventSpec, Json
-from tellwire.tables.placeholders import names
+from tellwire.tables.placeholders import for_double_quotes, names
 
 # What a waiter exits with to wake its agent. Hosts want 2, but sh exits 2 for a broken script too.
 WAKE_STATUS = 75
@@ -31,6 +31,7 @@ def root_files(bundle: Bundle, folder: str) -> dict[str, str]:
 
 def _filled(bundle: Bundle, templates: Mapping[str, Json], **more: str) -> dict[str, str]:
     settings = bundle.settings
+    hooks = _hook_config(bundle)
     values = {
         **names(settings.name, settings.server),
         "version": settings.version,
@@ -38,7 +39,9 @@ def _filled(bundle: Bundle, templates: Mapping[str, Json], **more: str) -> dict[
         "author": settings.author or settings.name,
         "homepage": settings.homepage,
         "license": settings.license,
-        "hooks": _hook_config(bundle),
+        "hooks": hooks,
+        "hook-list": [entry for entries in hooks.values() for entry in entries],
+        "installed": _installed(bundle),
         **more,
     }
     if not bundle.tool_names:
@@ -93,7 +96,14 @@ def pattern_for(tools: list[str]) -> str:
 
 
 def _launcher(bundle: Bundle) -> str:
-    return f'"{bundle.table.layout.root}/launch.sh"'
+    root = fill(bundle.table.layout.root, {"installed": _installed(bundle)})
+    return f'"{root}/launch.sh"'
+
+
+def _installed(bundle: Bundle) -> str:
+    """Where `install` copies the bundle, in words that hold for any user."""
+    place = bundle.table.install.copy.get(".", "")
+    return for_double_quotes(fill(place, {"plugin": bundle.settings.name, "bundle": ""}))
 
 
 def _hook_config(bundle: Bundle) -> dict[str, list[object]]:

@@ -132,6 +132,8 @@ class _Examination:
         yield from surroundings.line_ends(folder, self.reinstall)
         if bundle.events:
             yield from surroundings.shell(self._table)
+        if "user-steps" in self._table.install.queries:
+            yield self._user_steps()
         if bundle.events and enabled and "hooks" in self._table.install.queries:
             yield self._trust()
         if bundle.events and bundle.settings.durable:
@@ -198,6 +200,16 @@ class _Examination:
         if not self._is_this_project:
             return note("bundle", f"in {folder}; only its project can tell whether it is current")
         return ok("bundle", f"current, in {folder}")
+
+    def _user_steps(self) -> Check:
+        query, title = self._table.install.queries["user-steps"], self._table.title
+        entries = ask(self._target, query)
+        if not entries:
+            remedy = " ".join(self._target.user_steps)
+            return problem("steps", f"{title} does not list the plugin", remedy)
+        if not is_active(self._target, query, entries[0]):
+            return problem("steps", f"disabled in {title}", "enable it there")
+        return ok("steps", f"{title} lists the plugin")
 
     def _trust(self) -> Check:
         query, title = self._table.install.queries["hooks"], self._table.title

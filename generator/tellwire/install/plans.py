@@ -128,9 +128,9 @@ def _not_ours(target: Target, what: str) -> TellwireError:
 
 
 def _file_steps(target: Target, files: Files) -> Iterator[InstallStep]:
-    """Our own copy, then the copies for a host that has no install command."""
+    """Our own copy, then those that the table asks for."""
     kept = target.our_files(target.kept)
-    copied = target.our_files(target.copies.get(WHOLE_BUNDLE, target.kept))
+    copied = target.our_files(target.installed)
     for name, place in ((WHOLE_BUNDLE, target.kept), *target.copies.items()):
         ours = [placed(version, name, place) for version in (files, kept, copied)]
         paths = {path for version in ours for path in version}

@@ -35,7 +35,7 @@ def look(target: Target) -> Presence:
             if str(target.usually_kept) in failure.output and not target.receipt(target.kept):
                 return Presence(registered=True)
             raise
-    folder = target.copies.get(WHOLE_BUNDLE, target.kept)
+    folder = target.installed
     if target.receipt(folder):
         return Presence(folder, registered=bool(target.table.install.remove))
     if folder != target.kept and folder.exists():
@@ -45,8 +45,8 @@ def look(target: Target) -> Presence:
 
 def stale_files(target: Target, folder: Path, files: Files) -> list[Path]:
     """The files that the host runs, and that are missing or are not these."""
-    places = {**target.copies, WHOLE_BUNDLE: folder}
-    return [path for name, to in places.items() for path in differing(placed(files, name, to))]
+    places = dict.fromkeys([(WHOLE_BUNDLE, folder), *target.copies.items()])
+    return [path for name, to in places for path in differing(placed(files, name, to))]
 
 
 def ask(target: Target, query: Query) -> list[Json]:
@@ -77,7 +77,8 @@ def enabled_folders(table: Table) -> list[Path]:
     else:
         entries = _objects(output)
     # A plugin's name is the start of the first member that holds it, as in `NAME@MARKETPLACE`.
-    key = next((key for key, wanted in query.match.items() if "{plugin}" in str(wanted)), "")
+    holders = (key for key, wanted in query.match.items() if "{plugin}" in str(wanted))
+    key = next(holders, "plugin")
     named = [(re.match(_ANY_NAME, str(entry.get(key, "any"))), entry) for entry in entries]
     return [
         _folder(Target(table, name[0]), query, entry)
@@ -91,6 +92,9 @@ def is_active(target: Target, query: Query, entry: Json) -> bool:
 
 
 def _answer(target: Target, query: Query) -> str:
+    if query.file:
+        file = expanded(target.filled(query.file))
+        return file.read_text(encoding="utf-8-sig", errors="replace") if file.exists() else ""
     command = target.filled(query.command)
     if query.send:
         return json.dumps(programs.converse(command, target.filled(query.send)))
@@ -106,7 +110,7 @@ def _as_listed(target: Target) -> Presence:
         foreign = None if is_ours else f"a plugin named {target.plugin} in {folder}"
         presence = Presence(folder, is_active(target, queries["plugin"], entry), True, foreign)
     for entry in ask(target, queries["marketplace"]) if "marketplace" in queries else ():
-        ours = (str(target.kept), str(target.usually_kept))
+        ours = (str(target.kept), str(target.usually_kept), str(target.installed))
         is_ours = any(str(member).endswith(ours) for member in entry.values())
         foreign = None if is_ours else f"a marketplace named {target.plugin}"
         presence = replace(presence, registered=True, foreign=presence.foreign or foreign)
@@ -117,7 +121,7 @@ def _folder(target: Target, query: Query, entry: Json) -> Path:
     if named := text(entry, *query.folder):
         return Path(named)
     values = {"plugin": target.plugin, "bundle": str(target.kept), "version": entry.get("version")}
-    return expanded(fill(query.cache or "{bundle}", values))
+    return expanded(fill(query.cache, values)) if query.cache else target.installed
 
 
 def _has(entry: Json, members: Json) -> bool:

@@ -58,8 +58,14 @@ class Target:
 
     @property
     def copies(self) -> dict[str, Path]:
-        """For a host with no install command: where each path of the bundle is copied."""
-        return {name: expanded(to) for name, to in self.filled(self.table.install.copy).items()}
+        """Where each path of the bundle is copied."""
+        values = {"bundle": str(self.kept), "plugin": self.plugin}
+        return {name: expanded(to) for name, to in fill(self.table.install.copy, values).items()}
+
+    @property
+    def installed(self) -> Path:
+        """The copy of the whole bundle that the host is given."""
+        return self.copies.get(WHOLE_BUNDLE, self.kept)
 
     @property
     def program(self) -> str | None:
@@ -77,7 +83,11 @@ class Target:
         return f"remove it with {' and '.join(commands)}" if commands else "move it away"
 
     def filled(self, template: object) -> Any:
-        values = {"bundle": str(self.kept), "version": self.version}
+        values = {
+            "bundle": str(self.kept),
+            "installed": str(self.installed),
+            "version": self.version,
+        }
         return fill(template, values | names(self.plugin, self.server))
 
     def receipt(self, folder: Path) -> Json | None:

@@ -1,6 +1,5 @@
 """The commands with which each host installs a published package, and the README that has them."""
 
-import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from tellwire.core.rules.placeholders import fill
 from tellwire.emit.templating import render
 from tellwire.project.settings import Settings
 from tellwire.tables.model import Table
-from tellwire.tables.placeholders import names
+from tellwire.tables.placeholders import PATH_START, for_double_quotes, names
 
 UNKNOWN_URL = "REPOSITORY_URL"
 
@@ -55,6 +54,7 @@ def _instructions(
         "source": f"{url}#{branch}" if branch else url,
         "bundle": f"./{plugin}/{folder}".removesuffix("/."),
     }
+    values["installed"] = fill(table.install.copy.get(".", "{bundle}"), values)
     if table.package.add:
         add, update = _lines(table.package.add, values), _lines(table.package.update, values)
     else:
@@ -65,15 +65,20 @@ def _instructions(
             for line in _copy(str(values["bundle"]), path, fill(target, values))
         ]
         clone = ("git", "clone", "--branch={branch}", "{url}", "{plugin}")
-        add = _lines([clone, *table.install.add], values) + copies
-        update = _lines([("git", "-C", "{plugin}", "pull")], values) + copies
+        register = _lines(table.install.add, values)
+        add = [*_lines([clone], values), *copies, *register]
+        # A host that was given a copy has made its own of that, and must be given it again.
+        again = _lines(table.install.remove, values) + register if copies else []
+        update = [*_lines([("git", "-C", "{plugin}", "pull")], values), *copies, *again]
     return Instructions(table.title, add, update, fill(table.install.user_steps, values))
 
 
 def _lines(commands: Iterable[Sequence[str]], values: Mapping[str, str | None]) -> list[str]:
     return [
-        shlex.join(
-            fill(word, values) for word in command if values["branch"] or "{branch}" not in word
+        " ".join(
+            (_destination if word == "{installed}" else shlex.quote)(fill(word, values))
+            for word in command
+            if values["branch"] or "{branch}" not in word
         )
         for command in commands
     ]
@@ -87,8 +92,8 @@ def _copy(bundle: str, path: str, target: str) -> list[str]:
 
 def _destination(path: str) -> str:
     """Quoted, but for a leading `~` or `${VARIABLE:-default}`, which the shell is to expand."""
-    start = re.match(r"~|\$\{\w+:-[\w~./-]*\}", path)
+    start = PATH_START.match(path)
     if start is None:
         return shlex.quote(path)
     rest = path[start.end() :]
-    return f'"{start[0].replace("~", "$HOME")}"{shlex.quote(rest) if rest else ""}'
+    return f'"{for_double_quotes(start[0])}"{shlex.quote(rest) if rest else ""}'

@@ -1,11 +1,13 @@
 """Where a table has `{name}` placeholders, and the values of those that name the plugin."""
 
+import re
 from collections.abc import Iterator
 
 from tellwire.core.rules.placeholders import PLACEHOLDER
 from tellwire.tables.problems import Steps
 
 NAMES = ("plugin", "server", "server-snake")
+PATH_START = re.compile(r"~|\$\{\w+:-[\w~./-]*\}")
 # What the scripted model's tool calls are given.
 CALL_VALUES = (
     *("command", "tool", "arguments", "arguments-json"),
@@ -16,6 +18,13 @@ CALL_VALUES = (
 def names(plugin: str, server: str) -> dict[str, str]:
     """The values of `NAMES`. Some hosts turn the hyphens of a server's name into underscores."""
     return dict(zip(NAMES, (plugin, server, server.replace("-", "_")), strict=True))
+
+
+def for_double_quotes(path: str) -> str:
+    """A table's path as a shell reads it in quotes. Only its `~` or `${VARIABLE:-...}` expands."""
+    start = PATH_START.match(path)
+    lead = start[0] if start else ""
+    return lead.replace("~", "$HOME") + re.sub(r'[\\"$`]', r"\\\g<0>", path[len(lead) :])
 
 
 def placeholders_in(template: object, steps: Steps = ()) -> Iterator[tuple[Steps, str, bool]]:

@@ -19,6 +19,7 @@ RULES = (
     channels.ceilings,
     mechanisms.channel_routes,
     mechanisms.command_hooks,
+    mechanisms.refinements,
     mechanisms.shim,
     mechanisms.wake,
     mechanisms.mcp_identity,
@@ -27,6 +28,7 @@ RULES = (
     bundle_files.paths,
     bundle_files.parts,
     install.steps,
+    install.installed_place,
     probe.registry_keys,
     placeholders.known,
 )

@@ -16,7 +16,9 @@ def conditions(table: Json) -> Iterator[Finding]:
         tests = []
         for index, condition in enumerate(event.get("when", ())):
             steps = ("hooks", "events", name, "when", index)
-            means, test = condition["means"], (condition["field"], condition["equals"])
+            means, test = condition["means"], {**condition, "means": None}
+            if ("equals" in condition) == ("present" in condition):
+                yield steps, "it needs one of 'equals' and 'present'; give one"
             if means in _KINDS_FOR and event["kind"] not in _KINDS_FOR[means]:
                 kinds = " or ".join(_KINDS_FOR[means])
                 yield steps, f"only a {kinds} event can mean {quoted(means)}; remove it"

@@ -33,8 +33,20 @@ def command_hooks(table: Json) -> Iterator[Finding]:
         if key not in bundle:
             yield ("bundle",), f"command hooks need {key!r}; add it"
     for key, needed in (("hook-entry", "command"), ("hook-group", "entries"), ("files", "hooks")):
-        if key in bundle and needed not in (name for _, name, _ in placeholders_in(bundle[key])):
+        found = {name for _, name, _ in placeholders_in(bundle.get(key))}
+        if key in bundle and not found & {needed, "hook-list"}:
             yield ("bundle", key), f'no hook would run; put "{{{needed}}}" in it'
+
+
+def refinements(table: Json) -> Iterator[Finding]:
+    hooks = table.get("hooks", {})
+    fields = hooks.get("fields", {})
+    is_known = hooks.get("own-tool-prefix") and fields.get("tool") and fields.get("tool-input")
+    if fields.get("own-tool-input") and not is_known:
+        needed = "'tool', 'tool-input' and 'hooks.own-tool-prefix'"
+        yield ("hooks", "fields", "own-tool-input"), f"it needs {needed}; add them"
+    if hooks.get("subagents-stop") and "subagent-tool" not in hooks:
+        yield ("hooks", "subagents-stop"), "no subagent would be noticed; add 'subagent-tool'"
 
 
 def shim(table: Json) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ _ENTRY = ("command", "timeout", "event", "plugin", "matcher")
 _FETCH = ("plugin", "folder", "url", "branch", "source")
 _RUN = ("home", "workspace", *NAMES, "url", "key", "model")
 ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
-    ("bundle", "files"): (*_MANIFEST, "hooks"),
+    ("bundle", "files"): (*_MANIFEST, "hooks", "hook-list", "installed"),
     ("bundle", "hook-entry"): _ENTRY,
     ("bundle", "hook-group"): ("entries", "event", "plugin", "matcher"),
     ("bundle", "parts"): ("name", "plugin"),
@@ -20,11 +20,13 @@ ALLOWED: dict[tuple[str, ...], tuple[str, ...]] = {
     ("hooks", "wake", "entry"): _ENTRY,
     ("hooks", "wake", "command"): ("conversation", "text"),
     ("hooks", "wake", "socket"): ("token", "id", "conversation", "text"),
-    **{("install", key): ("bundle", "plugin") for key in ("add", "remove", "copy")},
-    ("install", "user-steps"): ("bundle", *NAMES),
+    **{("install", key): ("bundle", "installed", "plugin") for key in ("add", "remove")},
+    ("install", "copy"): ("bundle", "plugin"),
+    ("install", "user-steps"): ("bundle", "installed", *NAMES),
+    ("install", "removal-steps"): ("plugin",),
     ("install", "queries"): ("bundle", "plugin", "version"),
     ("limits",): NAMES,
-    ("package", "files"): (*_MANIFEST, "hooks", "folder"),
+    ("package", "files"): (*_MANIFEST, "hooks", "hook-list", "folder"),
     ("package", "add"): _FETCH,
     ("package", "update"): _FETCH,
     ("probe", "package"): ("os", "arch"),
@@ -48,5 +50,5 @@ def known(table: Json) -> Iterator[Finding]:
         for steps, name, whole in placeholders_in(template, place):
             if name not in allowed:
                 yield steps, f"{{{name[:40]}}} is no placeholder here; {choose_from(name, allowed)}"
-            elif name in ("hooks", "entries") and not whole:
+            elif name in ("hooks", "hook-list", "entries") and not whole:
                 yield steps, f"{{{name}}} must be the whole of a value; remove the text around it"
