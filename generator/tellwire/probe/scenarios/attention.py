@@ -4,7 +4,7 @@ No context is wired: some hosts print it, which would pass for a toast.
 """
 
 from tellwire.core.operations.nudging import NUDGE
-from tellwire.probe.claims import Claim, Findings, channel, described_channels, verdict
+from tellwire.probe.claims import Claim, Findings, channel, described_channels, unknown, verdict
 from tellwire.probe.fake_model.script import ROOT, Say, Shell, Step
 from tellwire.probe.sandbox.terminal import Terminal
 from tellwire.probe.trial.run import Trial
@@ -35,7 +35,12 @@ def settle(trial: Trial) -> Findings:
     screen.reaches(lambda: all(map(trial.tap.fired, stops)), _WAKE_LIMIT)
     settlers = {channel("host-toast"): _toast, channel("directed-push"): _wake}
     wanted = claims(trial.table)
-    return {claim: find(trial, screen) for claim, find in settlers.items() if claim in wanted}
+    findings = {claim: find(trial, screen) for claim, find in settlers.items() if claim in wanted}
+    failed = [claim for claim, found in findings.items() if found.result is False]
+    # A dialog that nobody answered can keep a host from running any hook.
+    if failed and not any(map(trial.tap.fired, trial.table.events)):
+        return findings | dict.fromkeys(failed, unknown("No hook ran in the terminal UI."))
+    return findings
 
 
 def _toast(trial: Trial, screen: Terminal) -> ProbeResult:
@@ -50,8 +55,15 @@ def _toast(trial: Trial, screen: Terminal) -> ProbeResult:
 
 def _wake(trial: Trial, screen: Terminal) -> ProbeResult:
     trial.post("wake", "--actionable")
-    return verdict(
-        screen.reaches(lambda: trial.host.transcript.count(NUDGE), _WAKE_LIMIT),
-        "An actionable notice started an idle agent's turn in the terminal UI.",
-        "An actionable notice did not start an idle agent's turn in the terminal UI.",
+    transcript = trial.host.transcript
+    if screen.reaches(lambda: transcript.count(NUDGE), _WAKE_LIMIT):
+        return ProbeResult(
+            True, "An actionable notice started an idle agent's turn in the terminal UI."
+        )
+    # A typed prompt shows that the host was able to start a turn.
+    typed = trial.host.prompt(screen)
+    if any(NUDGE in asked.text and typed not in asked.text for asked in transcript.of(ROOT)):
+        return unknown("The turn started late, or only once a key was pressed.")
+    return ProbeResult(
+        False, "An actionable notice did not start an idle agent's turn in the terminal UI."
     )

@@ -28,7 +28,7 @@ class Seat:
     def _open(self) -> None:
         self.screen: Terminal = self._trial.host.join(self.agent, {"TELLWIRE_AGENT": self.agent})
 
-    def _turn(self, begin: Callable[[], None]) -> None:
+    def _turn(self, begin: Callable[[], object]) -> None:
         host = self._trial.host
         turns, stops = host.transcript.turns(self.agent), self._trial.hooks_run("stop")
         self.signature = f"signed-by-{self.agent}-in-turn-{turns}"

@@ -134,11 +134,15 @@ class RealHost:
         }
         return Terminal(self.sandbox, argv, {**self.env, **(env or {})}, all_answers, folder)
 
-    def prompt(self, screen: Terminal, agent: str = ROOT) -> None:
-        """Type a further prompt, and return once the model has it. It plays the next steps."""
+    def prompt(self, screen: Terminal, agent: str = ROOT) -> str:
+        """Type a further prompt, which plays the next steps.
+
+        Returns once the model has it, with words that are in no other prompt.
+        """
         number = next(self._prompts)
         ending = f"Prompt {number} ends."
         screen.submit(f"{prompt_for(agent)} {ending}", lambda: self.transcript.count(ending, agent))
+        return ending
 
     def clear(self, screen: Terminal) -> None:
         """Start a new conversation. The model knows its agent again from the next `prompt`."""
