@@ -1,8 +1,11 @@
 """The hook and plugin features on a made-up host: each can be true, false and unknown."""
 
+import sys
+
 import pytest
 from support.toy import install_toy, toy_table
 
+from tellwire.probe.progress import Progress
 from tellwire.probe.sandbox import terminal
 from tellwire.probe.scenarios import attention, delivery
 from tellwire.probe.survey import Survey
@@ -21,7 +24,7 @@ def probe(monkeypatch):
     def features_of(table, *quirks):
         install_toy("1.0.0", *quirks)
         table["probe"].get("terminal", {}).pop("clear", None)
-        (report,) = Survey(print, isolated=False)([parse_table(table)])
+        (report,) = Survey(Progress(sys.stderr), isolated=False)([parse_table(table)])
         assert report.complete
         return {name: report.observation.features[name] for name in FEATURES}
 

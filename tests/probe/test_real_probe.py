@@ -1,10 +1,12 @@
 """The probe can fail: a table that is wrong in one way gets false for just that claim."""
 
 import copy
+import sys
 
 import pytest
 from support.real_hosts import built_in_project
 
+from tellwire.probe.progress import Progress
 from tellwire.probe.records import differences
 from tellwire.probe.survey import Survey
 from tellwire.tables.load import parse_table
@@ -53,7 +55,7 @@ def test_each_fault_in_a_table_makes_just_its_own_claim_false(host, wrong_event,
     for spoil in (wrong_field, wrong_event, cap_one_too_high, wrong_cap_unit):
         spoil(data["hooks"]["events"])
 
-    (report,) = Survey(print)([parse_table(data)])
+    (report,) = Survey(Progress(sys.stderr))([parse_table(data)])
 
     changed = [
         change

@@ -1,4 +1,4 @@
-"""`tellwire probe` and `tellwire bump`."""
+"""`tellwire probe`, `bump`, `bisect` and `prune`."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ from tellwire.cli.options import current_project
 from tellwire.cli.report import report
 
 if TYPE_CHECKING:
-    from tellwire.probe.survey import Survey
+    from tellwire.probe.survey import HostSurvey, Survey
     from tellwire.tables.observation import Observation
 
 AllowNetwork = Annotated[
@@ -40,15 +40,21 @@ def probe(
 
     project = current_project()
     named = [project.table(*name.split("@", 1)) for name in dict.fromkeys(hosts or ())]
-    reports = _survey(allow_network)(named or [table for table in project.pinned if table.probe])
-    passed = all(each.complete for each in reports)
-    for seen in (each.observation for each in reports):
+    agreements = []
+
+    def finished(host: "HostSurvey") -> None:
+        seen = host.observation
         if check:
-            passed &= _compare(project.observations.get((seen.host, seen.version)), seen)
+            agreements.append(_compare(project.observations.get((seen.host, seen.version)), seen))
         else:
             change = records.saving(project.root, seen)
             writer.apply([change], change.path.parent)
             _show(seen, os.path.relpath(change.path))
+        sys.stdout.flush()
+
+    tables = named or [table for table in project.pinned if table.probe]
+    reports = _survey(allow_network)(tables, finished)
+    passed = all(agreements) and all(each.complete for each in reports)
     if not reports:
         print("No pinned host has a probe section, so none was run.")
     elif not check:
@@ -94,14 +100,34 @@ def bump(
     _tell(f"{host} is now pinned at {version}.{unchecked}")
 
 
+def prune(
+    everything: Annotated[bool, typer.Option("--all", help="Delete the pinned hosts too.")] = False,
+) -> None:
+    """Delete downloaded hosts, except this project's pins and those that are in use."""
+    from tellwire.probe.sandbox import cache, packages
+
+    pinned = () if everything else current_project().pinned
+    keep = {packages.folder(table.probe, table.version) for table in pinned if table.probe}
+    freed = 0
+    for name, size in cache.prune(keep):
+        print(f"Kept {name}, which is in use." if size is None else f"Deleted {name}, {_mb(size)}.")
+        freed += size or 0
+    print(f"Freed {_mb(freed)} in {cache.cache_folder()}.")
+
+
+def _mb(size: int) -> str:
+    return f"{size / 1e6:,.0f} MB"
+
+
 def _survey(allow_network: bool) -> "Survey":
+    from tellwire.probe.progress import Progress
     from tellwire.probe.survey import Survey
 
     # A cancelled CI job should clean up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if allow_network:
         _tell("warning: hosts run without a network namespace.")
-    return Survey(_tell, isolated=not allow_network)
+    return Survey(Progress(sys.stderr), isolated=not allow_network)
 
 
 def _show(seen: "Observation", path: str) -> None:

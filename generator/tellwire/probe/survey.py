@@ -4,14 +4,12 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from types import ModuleType
 
 from tellwire.probe.claims import (
     Claim,
-    Findings,
     channel,
     described_channels,
     strength,
@@ -19,17 +17,20 @@ from tellwire.probe.claims import (
     unknown,
     weakest,
 )
-from tellwire.probe.errors import HostFailed, ProbeError
+from tellwire.probe.errors import HostFailed, NotInstallable, ProbeError
+from tellwire.probe.launches import Launch, most_at_once, next_launch, plan
+from tellwire.probe.progress import Progress
 from tellwire.probe.records import SECTIONS
-from tellwire.probe.sandbox import packages
+from tellwire.probe.sandbox import installer, packages
 from tellwire.probe.sandbox.box import Sandbox
 from tellwire.probe.sandbox.npm import npm_platform
-from tellwire.probe.scenarios import attention, caps, decisions, delivery, sessions
+from tellwire.probe.scenarios import decisions, sessions
 from tellwire.probe.trial.run import Trial
 from tellwire.tables.model import CHANNELS, Table
 from tellwire.tables.observation import Observation, ProbeResult, build_observation
 
-Progress = Callable[[str], None]
+_DOWNLOADS_AT_ONCE = 2
+_STATUS_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -40,58 +41,122 @@ class HostSurvey:
     complete: bool
 
 
-@dataclass
-class _Launch:
-    table: Table
-    scenario: ModuleType
-    style: str
-    findings: Findings | None = None
-    failed: bool = False
-
-    def __str__(self) -> str:
-        name = self.scenario.__name__.rpartition(".")[2]
-        return f"{self.table.host} {self.table.version}: {name} ({self.style})"
-
-
 class Survey:
+    """Hosts are downloaded while those that have arrived are launched."""
+
     def __init__(self, progress: Progress, *, isolated: bool = True) -> None:
         self._progress = progress
         self._isolated = isolated
+
+    def __call__(
+        self,
+        tables: Sequence[Table],
+        finished: Callable[[HostSurvey], object] = lambda _: None,
+        only: Claim | None = None,
+    ) -> list[HostSurvey]:
+        """Probe the tables, and give each to `finished` as soon as its launches have ended.
+
+        A host that cannot be installed holds up no other: its error is raised at the end.
+        """
+        Sandbox(isolated=self._isolated).close()  # refuse before anything is downloaded
+        hosts = [_Host(table, plan(table, only)) for table in tables]
+        _Round(hosts, self._progress, self._isolated, finished).run()
+        if errors := [(host, host.error) for host in hosts if host.error]:
+            are_releases_at_fault = all(isinstance(error, NotInstallable) for _, error in errors)
+            kind = NotInstallable if are_releases_at_fault else ProbeError
+            raise kind("\n".join(f"{host}: {error}" for host, error in errors))
+        return [_report(host.table, host.launches) for host in hosts]
+
+
+@dataclass(eq=False)
+class _Host:
+    table: Table
+    launches: list[Launch]
+    error: ProbeError | None = None
+
+    def __str__(self) -> str:
+        return f"{self.table.host} {self.table.version}"
+
+
+class _Round:
+    """One call of a survey. Only the calling thread starts work and reports it."""
+
+    def __init__(
+        self,
+        hosts: list[_Host],
+        progress: Progress,
+        isolated: bool,
+        finished: Callable[[HostSurvey], object],
+    ) -> None:
+        self._progress = progress
+        self._isolated = isolated
+        self._finished = finished
+        self._cores = os.cpu_count() or 1
+        self._host_of = {launch: host for host in hosts for launch in host.launches}
+        self._to_get = list(hosts)
+        self._getting: dict[Future[None], _Host] = {}
+        self._ready: list[Launch] = []
+        self._running: dict[Future[None], Launch] = {}
+        self._ended: set[Launch] = set()
         self._lock = threading.Lock()
         self._sandboxes: list[Sandbox] = []
         self._stopped = False
 
-    def __call__(self, tables: Sequence[Table]) -> list[HostSurvey]:
-        Sandbox(isolated=self._isolated).close()  # refuse before anything is downloaded
-        plans = [self._plan(table) for table in tables]
-        # Much of a launch is waiting, so there is one more at a time than there are cores.
-        with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, 8)) as pool:
-            launches = [launch for plan in plans for launch in plan]
-            launches.sort(key=lambda launch: launch.scenario is not sessions)  # the longest first
+    def run(self) -> None:
+        with ThreadPoolExecutor(most_at_once(self._cores) + _DOWNLOADS_AT_ONCE) as pool:
             try:
-                list(pool.map(self._run, launches))
+                while busy := self._start_more(pool):
+                    self._progress.status(self._status())
+                    for future in wait(busy, _STATUS_SECONDS, FIRST_COMPLETED).done:
+                        future.result()
+                        if future in self._getting:
+                            self._got(self._getting.pop(future))
+                        else:
+                            self._ran(self._running.pop(future))
             except BaseException:
                 self._stop()
                 raise
-        return [_report(table, plan) for table, plan in zip(tables, plans, strict=True)]
+            finally:
+                self._progress.clear()
 
-    def _plan(self, table: Table) -> list[_Launch]:
-        if table.probe is None:
-            raise ProbeError(f"{table.host} cannot be run: its table has no probe section")
-        self._progress(f"{table.host} {table.version}: getting {packages.name(table.probe)}")
-        packages.install(table.probe, table.version)
-        styles = list(table.probe["styles"])
-        wanted = [
-            (attention, styles[0]),
-            *((delivery, style) for style in styles),
-            (sessions, styles[0]),
-            *((decisions, style) for style in styles),
-            (caps, styles[0]),
-        ]
-        return [_Launch(table, module, style) for module, style in wanted if module.claims(table)]
+    def _start_more(self, pool: ThreadPoolExecutor) -> list[Future[None]]:
+        while self._to_get and len(self._getting) < _DOWNLOADS_AT_ONCE:
+            host = self._to_get.pop(0)
+            self._getting[pool.submit(_get, host)] = host
+        while launch := next_launch(self._ready, self._running.values(), self._cores):
+            self._ready.remove(launch)
+            self._running[pool.submit(self._launch, launch)] = launch
+        return [*self._getting, *self._running]
 
-    def _run(self, launch: _Launch) -> None:
+    def _status(self) -> str:
+        doing = {
+            "running": [f"{each.table.host} {each.name}" for each in self._running.values()],
+            "getting": [str(host) for host in self._getting.values()],
+        }
+        parts = (f"{verb} {', '.join(names)}" for verb, names in doing.items() if names)
+        return f"{self._count()} {'; '.join(parts)}"
+
+    def _count(self) -> str:
+        return f"[{len(self._ended)} of {len(self._host_of)}]"
+
+    def _got(self, host: _Host) -> None:
+        if host.error:
+            self._ended.update(host.launches)
+            self._progress.say(f"{self._count()} {host} could not be installed")
+        else:
+            self._ready += host.launches
+
+    def _ran(self, launch: Launch) -> None:
+        self._ended.add(launch)
+        outcome = f"failed: {launch.failure}" if launch.failure else f"took {launch.seconds:.1f} s"
+        self._progress.say(f"{self._count()} {launch} {outcome}")
+        host = self._host_of[launch]
+        if self._ended.issuperset(host.launches):
+            self._finished(_report(host.table, host.launches))
+
+    def _launch(self, launch: Launch) -> None:
         started = time.monotonic()
+        table, scenario = launch.table, launch.scenario
         with self._lock:
             if self._stopped:
                 return
@@ -99,26 +164,32 @@ class Survey:
             self._sandboxes.append(sandbox)
         try:
             with sandbox:
-                table, scenario = launch.table, launch.scenario
                 only_for = decisions.only_for(table) if scenario is decisions else {}
                 trial = Trial(sandbox, table, launch.style, scenario.CHANNELS, only_for)
                 launch.findings = scenario.settle(trial)
-            self._progress(f"{launch} took {time.monotonic() - started:.1f} s")
         except HostFailed as failure:
             result = unknown(f"The run failed: {failure.reason}.")
-            launch.findings = dict.fromkeys(launch.scenario.claims(launch.table), result)
-            launch.failed = True
-            if not self._stopped:
-                self._progress(f"{launch} failed: {failure}")
+            launch.findings = dict.fromkeys(scenario.claims(table), result)
+            launch.failure = failure
+        launch.seconds = time.monotonic() - started
 
     def _stop(self) -> None:
+        installer.interrupt()
         with self._lock:
             self._stopped = True
             for sandbox in self._sandboxes:
                 sandbox.halt()
 
 
-def _report(table: Table, launches: list[_Launch]) -> HostSurvey:
+def _get(host: _Host) -> None:
+    assert host.table.probe
+    try:
+        packages.install(host.table.probe, host.table.version)
+    except ProbeError as error:
+        host.error = error
+
+
+def _report(table: Table, launches: list[Launch]) -> HostSurvey:
     by_style: dict[Claim, dict[str, ProbeResult]] = {}
     for launch in launches:
         for claim in launch.scenario.claims(table):
@@ -143,7 +214,7 @@ def _report(table: Table, launches: list[_Launch]) -> HostSurvey:
             for section in SECTIONS
         },
     }
-    return HostSurvey(build_observation(record), not any(launch.failed for launch in launches))
+    return HostSurvey(build_observation(record), not any(launch.failure for launch in launches))
 
 
 def _untried(table: Table, name: str) -> ProbeResult:

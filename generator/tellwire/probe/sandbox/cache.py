@@ -9,7 +9,7 @@ import functools
 import hashlib
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -46,6 +46,25 @@ def provide(folder: Path, fill: Callable[[], object]) -> None:
             shutil.rmtree(folder, ignore_errors=True)
             raise
         unfinished.unlink()
+
+
+def prune(keep: Collection[Path]) -> Iterator[tuple[str, int | None]]:
+    """Delete every other folder. Yields each name and its bytes, or None if it is in use."""
+    for folder in sorted(path for path in cache_folder().glob("*") if path.is_dir()):
+        # Only what has a lock beside it was put here by `provide`.
+        if folder in keep or folder.is_symlink() or not _beside(folder, "lock").exists():
+            continue
+        with _beside(folder, "used").open("w") as used:
+            try:
+                fcntl.flock(used, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                yield folder.name, None
+                continue
+            size = sum(path.lstat().st_size for path in folder.rglob("*"))
+            _beside(folder, "unfinished").touch()
+            shutil.rmtree(folder)
+            _beside(folder, "unfinished").unlink()
+        yield folder.name, size
 
 
 @functools.cache  # keeps the file open, and so the lock

@@ -8,17 +8,29 @@ from tellwire.probe.errors import ProbeError
 
 TIME_LIMIT = 900
 _CAUSE_LINES = 4
+_running: set[subprocess.Popen[str]] = set()
 
 
 def run(what: str, argv: Sequence[str | Path], *, failure: type[ProbeError] = ProbeError) -> str:
     """What the command printed. Raises `failure` if it fails, and names it as `what`."""
-    try:
-        done = subprocess.run(
-            argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=TIME_LIMIT
-        )
-    except subprocess.TimeoutExpired:
-        raise ProbeError(f"{what} did not finish in {TIME_LIMIT} s") from None
-    if done.returncode:
-        cause = "\n".join((done.stderr or done.stdout).splitlines()[:_CAUSE_LINES])
+    with subprocess.Popen(
+        argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        _running.add(process)
+        try:
+            printed, errors = process.communicate(timeout=TIME_LIMIT)
+        except subprocess.TimeoutExpired:
+            raise ProbeError(f"{what} did not finish in {TIME_LIMIT} s") from None
+        finally:
+            process.kill()
+            _running.discard(process)
+    if process.returncode:
+        cause = "\n".join((errors or printed).splitlines()[:_CAUSE_LINES])
         raise failure(f"{what} failed:\n{cause}")
-    return done.stdout
+    return printed
+
+
+def interrupt() -> None:
+    """End the commands that other threads are waiting for."""
+    for process in list(_running):
+        process.kill()
