@@ -5,7 +5,7 @@ on:
     branches: [main]
 permissions: {}
 jobs:
-  # Runs hosts downloaded from npm, so it can only read.
+  # Runs hosts downloaded from npm and PyPI, so it can only read.
   test:
     runs-on: ubuntu-24.04
     timeout-minutes: 40

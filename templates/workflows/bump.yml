@@ -7,18 +7,48 @@ permissions: {}
 concurrency:
   group: bump
 jobs:
-  # Runs programs downloaded from npm, so it can only read. It hands on a patch.
-  bump:
+  list:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 10
     permissions:
       contents: read
     outputs:
-      changed: ${{ steps.bump.outputs.changed }}
+      hosts: ${{ steps.list.outputs.hosts }}
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - uses: ./.github/actions/setup-tellwire
+      - name: List the hosts that have been probed
+        id: list
+        shell: bash
+        run: |
+          tellwire matrix --json | python -c 'import json, sys
+          hosts = json.load(sys.stdin)["hosts"]
+          print("hosts=" + json.dumps([name for name in hosts if hosts[name]["probed"]]))' >> "$GITHUB_OUTPUT"
+
+  # Runs a downloaded program, so it can only read. It hands on one host's tables and pin.
+  bump:
+    needs: list
+    if: ${{ needs.list.outputs.hosts != '[]' }}
+    strategy:
+      fail-fast: false
+      matrix:
+        host: ${{ fromJSON(needs.list.outputs.hosts) }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      # For the hosts that come from PyPI.
+      - uses: actions/setup-python@v6
+        with:
+          python-version: |
+            3.12
+            3.14
       - uses: ./.github/actions/setup-tellwire
       - uses: actions/setup-node@v6
         with:
@@ -26,30 +56,77 @@ jobs:
           package-manager-cache: false
       - name: Allow the namespace that keeps hosts off the network
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Bump each host that has been probed
-        id: bump
+      - name: Bump the host
         shell: bash
+        env:
+          HOST: ${{ matrix.host }}
+        run: |
+          out="$RUNNER_TEMP/hosts/$HOST"
+          mkdir -p "$out"
+          tellwire bump "$HOST" --markdown > "$out/diff.md"
+          git add --all
+          if ! git diff --cached --quiet -- capabilities/pins.json; then
+            cp capabilities/pins.json "$out"
+            git diff --cached --binary -- capabilities ':!capabilities/pins.json' > "$out/tables.patch"
+          fi
+      - uses: actions/upload-artifact@v6
+        with:
+          name: host-${{ matrix.host }}
+          path: ${{ runner.temp }}/hosts
+          retention-days: 1
+
+  # Every bump changes the pins and the matrix, so those are made again from all of them.
+  combine:
+    needs: [list, bump]
+    if: ${{ !cancelled() && needs.bump.result != 'skipped' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: read
+    outputs:
+      changed: ${{ steps.combine.outputs.changed }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/setup-tellwire
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: host-*
+          merge-multiple: true
+          path: ${{ runner.temp }}/hosts
+      - name: Make one patch
+        id: combine
+        shell: bash
+        env:
+          HOSTS: ${{ join(fromJSON(needs.list.outputs.hosts), ' ') }}
         run: |
           out="$RUNNER_TEMP/bump"
           mkdir "$out"
-          : > "$out/body.md"
-          status=0
-          hosts=$(tellwire matrix --json | python -c 'import json, sys
-          print(*(name for name, host in json.load(sys.stdin)["hosts"].items() if host["probed"]))')
-          for host in $hosts; do
-            if tellwire bump "$host" --markdown > "$RUNNER_TEMP/diff.md"; then
-              cat "$RUNNER_TEMP/diff.md"
-            else
-              status=1
-              echo "**$host was not bumped.** The workflow's log says why."
-            fi >> "$out/body.md"
-            echo >> "$out/body.md"
-          done
+          moved=()
+          for host in $HOSTS; do
+            from="$RUNNER_TEMP/hosts/$host"
+            cat "$from/diff.md" 2>/dev/null || echo "**$host was not bumped.** Its job's log says why."
+            echo
+            if [ -f "$from/pins.json" ]; then
+              git apply --allow-empty --include='capabilities/*' "$from/tables.patch"
+              moved+=("$from")
+            fi
+          done > "$out/body.md"
+          if [ "${#moved[@]}" = 0 ]; then exit 0; fi
+          python - "${moved[@]}" <<'END'
+          import json, pathlib, sys
+          folders = map(pathlib.Path, sys.argv[1:])
+          moved = {folder.name: json.loads((folder / "pins.json").read_bytes()) for folder in folders}
+          pins = next(iter(moved.values())) | {host: moved[host][host] for host in moved}
+          pathlib.Path("capabilities").mkdir(exist_ok=True)
+          pathlib.Path("capabilities/pins.json").write_text(json.dumps(pins, indent=2) + "\n")
+          END
+          tellwire generate
           git add --all
           git diff --cached --binary > "$out/pins.patch"
-          if [ -s "$out/pins.patch" ]; then echo changed=true >> "$GITHUB_OUTPUT"; fi
-          exit "$status"
-      - if: ${{ !cancelled() && steps.bump.outputs.changed }}
+          echo changed=true >> "$GITHUB_OUTPUT"
+      - if: ${{ steps.combine.outputs.changed }}
         uses: actions/upload-artifact@v6
         with:
           name: bump
@@ -58,8 +135,8 @@ jobs:
 
   # Can write, so it runs nothing from the project or the patch.
   propose:
-    needs: bump
-    if: ${{ !cancelled() && needs.bump.outputs.changed }}
+    needs: combine
+    if: ${{ !cancelled() && needs.combine.outputs.changed }}
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:

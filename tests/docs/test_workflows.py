@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -19,12 +20,21 @@ JOBS = {
     for name, job in yaml.safe_load(file.read_bytes())["jobs"].items()
 }
 
-HOSTS = {"lossy": {"probed": True}, "newer": {"probed": True}, "unprobed": {"probed": None}}
+HOSTS = {name: {"probed": True} for name in ("lossy", "newer", "same", "later")}
+HOSTS["unprobed"] = {"probed": None}
 FAKE_TELLWIRE = f"""
+move() {{
+  mkdir capabilities generated
+  echo '{json.dumps(dict.fromkeys(HOSTS, "1"))}' | sed "s/$1\\": \\"1/$1\\": \\"2/" \\
+    | tee capabilities/pins.json "capabilities/$1-2.json" generated/matrix > evil.py
+  echo "$1 gained"
+}}
 case "$1 $2" in
   "matrix --json") echo '{json.dumps({"hosts": HOSTS})}' ;;
-  "bump lossy") exit 1 ;;
-  "bump newer") mkdir capabilities; echo 2 | tee capabilities/pins.json > evil.py; echo gained ;;
+  "bump lossy") echo lost; exit 1 ;;
+  "bump same") ;;
+  "bump newer" | "bump later") move "$2" ;;
+  "generate ") mkdir generated; tee generated/matrix < capabilities/pins.json > evil.py ;;
   *) exit 2 ;;
 esac
 """
@@ -113,19 +123,43 @@ def test_the_bump_scripts_propose_what_moved_and_only_that(tmp_path):
     def script_of(job):
         return next(step["run"] for step in JOBS[job]["steps"] if step.get("shell"))
 
+    def run_job(job, **more):
+        checkout = "-".join([job, *more.values()]).replace(" ", "-")
+        bash(f"git clone -q origin {checkout}").check_returncode()
+        env.update(more)
+        return bash(script_of(f"bump/{job}"), checkout).returncode
+
     bash(
         "git init -q origin; git -C origin -c user.name=t -c user.email=t@example.com commit "
-        "--allow-empty -m start; git clone origin first; git clone origin second"
+        "--allow-empty -m start"
     ).check_returncode()
-    assert bash(script_of("bump/bump"), "first").returncode == 1
-    assert (tmp_path / "output").read_text() == "changed=true\n"
-    body = (tmp_path / "bump/body.md").read_text()
-    assert body == "**lossy was not bumped.** The workflow's log says why.\n\ngained\n\n"
+    output = tmp_path / "output"
+    assert run_job("list") == 0
+    hosts = json.loads(output.read_text().removeprefix("hosts="))
+    statuses = {host: run_job("bump", HOST=host) for host in hosts}
+    assert statuses == {"lossy": 1, "newer": 0, "same": 0, "later": 0}
+    shutil.rmtree(tmp_path / "hosts/lossy")  # a job that failed uploads nothing
 
-    bash(script_of("bump/propose"), "second").check_returncode()
-    assert bash("git ls-tree -r --name-only tellwire/bump", "origin").stdout.split() == [
-        "capabilities/pins.json"
+    assert run_job("combine", HOSTS="lossy same") == 0
+    assert "changed" not in output.read_text()
+    shutil.rmtree(tmp_path / "bump")
+    assert run_job("combine", HOSTS=" ".join(hosts)) == 0
+    assert output.read_text().endswith("changed=true\n")
+    assert list(filter(None, (tmp_path / "bump/body.md").read_text().splitlines())) == [
+        "**lossy was not bumped.** Its job's log says why.",
+        "newer gained",
+        "later gained",
     ]
+
+    assert run_job("propose") == 0
+    assert bash("git ls-tree -r --name-only tellwire/bump", "origin").stdout.split() == [
+        "capabilities/later-2.json",
+        "capabilities/newer-2.json",
+        "capabilities/pins.json",
+        "generated/matrix",
+    ]
+    matrix = json.loads(bash("git show tellwire/bump:generated/matrix", "origin").stdout)
+    assert matrix == dict.fromkeys(HOSTS, "1") | {"newer": "2", "later": "2"}
     assert "pr create --head tellwire/bump" in (tmp_path / "gh.log").read_text()
 
 
