@@ -26,11 +26,14 @@ def files(bundle: Bundle) -> dict[str, bytes]:
 
 
 def for_shim(bundle: Bundle) -> dict[str, dict[str, Any]]:
-    """By kind and name: a skill's folder, or the description and text of any other part."""
-    found: dict[str, dict[str, Any]] = {"skills": {}, "commands": {}, "agents": {}}
+    """By kind and name: each part's description, and a skill's folder or another part's text."""
+    found: dict[str, dict[str, Any]] = {
+        key: {} for key in ("skills", "skillDescriptions", "commands", "agents")
+    }
     for part, spec in _taken(bundle):
         if part.kind == "skills" or spec.form == "skill":
             found["skills"][part.name] = str(_path(part, spec).parent)
+            found["skillDescriptions"][part.name] = part.description
         elif spec.form == "shim":
             text = _as_text(part.body, spec)
             found[part.kind][part.name] = {"description": part.description, "text": text}
