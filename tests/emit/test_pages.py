@@ -118,7 +118,7 @@ def test_disputes_unrechecked_evidence_and_history_are_shown(pages, tmp_path):
         assert "not rechecked since 1.0.0" in page
         assert "No canary came." in page
         assert "disputed" in page
-    assert "lost event `finish`" in found["acme"]
+    assert "removed event `finish`" in found["acme"]
     assert found["acme"].count("The probe disputes `next-event`.") == 1
 
 

@@ -33,7 +33,9 @@ class Results(dict):
             for section, names in sections.items()
         }
         where = {"host": table.host, "version": table.version, "platform": "linux-x64"}
-        return build_observation({"format": 1, "date": "2026-02-02", **where, **record})
+        return build_observation(
+            {"format": 1, "date": "2026-02-02", "wiring": table.wiring, **where, **record}
+        )
 
 
 @pytest.fixture
@@ -63,8 +65,6 @@ def test_a_bump_declares_what_was_seen_and_raises_no_ceiling(project_folder, res
         "next-event": "secret",
     }
     assert [(e.kind, e.date, e.carried_from) for e in table.channels["next-event"].evidence] == [
-        ("observed", "2026-02-02", None),
-        ("observed", "2026-02-02", None),
         ("documented", "2026-01-01", "1.0.0"),
     ]
     assert [e.source for e in table.channels["host-toast"].evidence] == ["tellwire probe toy@2.0.0"]

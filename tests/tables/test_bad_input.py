@@ -19,8 +19,6 @@ from support.projects import (
 
 from tellwire.emit.output import render_project
 from tellwire.project.load import load_project
-from tellwire.project.model import Project
-from tellwire.project.settings import Settings
 from tellwire.tables.document import parse_document
 from tellwire.tables.load import parse_table
 from tellwire.tables.problems import InputError
@@ -148,11 +146,13 @@ def test_every_fault_comes_at_once_and_the_old_output_stays(tellwire, tmp_path):
     for command in (["generate"], ["generate", "--check"], ["validate"], ["matrix"]):
         ran = tellwire(*command)
         assert (ran.code, ran.out) == (2, "")
-        assert [line.split(";")[0] for line in ran.err.splitlines()] == [
+        lines = [line.split(";")[0] for line in ran.err.splitlines()]
+        # Only `validate` reads a table that is not pinned.
+        if command == ["validate"]:
+            assert lines.pop(2).startswith("capabilities/other-1.json:1:2: not valid JSON")
+        assert lines == [
             f"{EXAMPLE}:10:5: channels.next-event: a named ceiling needs evidence",
             f"{EXAMPLE}:12:7: channels.next-event.ceiling: 'top' is not known",
-            "capabilities/other-1.json:1:2: not valid JSON: expecting property name enclosed in "
-            "double quotes at the end of the file",
             "capabilities/pins.json:3:3: no table for claude '9.9'",
             "capabilities/pins.json:4:3: 1.5 is no version",
             "pyproject.toml:2:1: state: 'disk' is not known",
@@ -230,7 +230,9 @@ def test_any_damage_to_a_table_is_refused_or_compiles(tmp_path_factory, steps, v
     except InputError as error:
         assert all(problem.line and ";" in problem.message for problem in error.problems)
     else:
-        project = Project(tmp_path_factory.getbasetemp(), Settings(), {}, {}).with_table(table)
+        empty = load_project(tmp_path_factory.getbasetemp())
+        file = {empty.root / "capabilities" / table.file_name: json.dumps(data)}
+        project = empty.with_files(file, {table.host: table.version})
         assert "acme/launch.sh" in render_project(project)
 
 

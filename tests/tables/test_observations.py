@@ -75,5 +75,5 @@ def test_a_damaged_observation_is_bad_input(tellwire, tmp_path):
     ran = tellwire("validate")
     assert ran.code == 2
     assert ran.err.startswith(
-        f"{OBSERVED}:9:7: channels.next-event.result: 'yes' is the wrong kind"
+        f"{OBSERVED}:10:7: channels.next-event.result: 'yes' is the wrong kind"
     )

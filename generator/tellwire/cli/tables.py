@@ -1,19 +1,31 @@
-"""`tellwire validate`, `matrix` and `diff`."""
+"""`tellwire validate`, `matrix`, `show` and `diff`."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tellwire.cli.options import AsJson, Pins, current_project
 from tellwire.cli.report import report
 
+if TYPE_CHECKING:
+    from tellwire.project.model import Project
+    from tellwire.tables.problems import Problem
+
 
 def validate() -> None:
     """Check every table, the pins and the settings. Warn where a probe disputes a table."""
-    project = current_project()
-    report([*project.warnings, *project.advice], "warning")
+    project = current_project(whole_history=True)
+    report([*project.warnings, *_unobserved(project), *project.advice], "warning")
     counts = f"Tables: {len(project.tables)}. Pinned: {len(project.pinned)}."
     print(f"Valid. {counts} Disputed claims: {len(project.warnings)}.")
+
+
+def _unobserved(project: "Project") -> Iterator["Problem"]:
+    for table in project.pinned:
+        if why := project.why_unobserved(table):
+            advice = f"{why} No cell is observed until you run: tellwire probe {table.host}"
+            yield from project.tables.locate((table.host, table.version), [((), advice)])
 
 
 def matrix(as_json: AsJson = False, pin: Pins = None) -> None:
@@ -21,6 +33,17 @@ def matrix(as_json: AsJson = False, pin: Pins = None) -> None:
     from tellwire.emit.matrix import matrix_json, matrix_text
 
     print((matrix_json if as_json else matrix_text)(current_project(pin)), end="")
+
+
+def show(
+    table: Annotated[
+        str, typer.Argument(metavar="HOST[@VERSION]", help="A bare HOST means its pin.")
+    ],
+) -> None:
+    """Print a whole table as JSON, with what it extends and its recipes filled in."""
+    from tellwire.tables.document import dump_table
+
+    print(dump_table(current_project().table(*table.split("@", 1)).data), end="")
 
 
 def diff(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tellwire.project import shortfalls
 from tellwire.project.model import Project
 from tellwire.tables.features import FEATURES, Feature
+from tellwire.tables.history import Since
 from tellwire.tables.model import PART_KINDS, Table
 from tellwire.tables.observation import Basis, Observation, ProbeResult, feature_basis
 
@@ -24,6 +25,7 @@ class FeatureCell:
     """What the probe saw, or why it saw nothing."""
     otherwise: str | None
     """What happens instead, where the feature is not declared."""
+    since: Since | None
 
     @property
     def denies_instead(self) -> bool:
@@ -37,7 +39,7 @@ class FeatureCell:
 
 def feature_cells(project: Project, table: Table) -> dict[str, FeatureCell]:
     seen = project.observation(table)
-    return {name: _cell(feature, table, seen) for name, feature in FEATURES.items()}
+    return {name: _cell(project, feature, table, seen) for name, feature in FEATURES.items()}
 
 
 def view(project: Project) -> dict[str, object]:
@@ -57,12 +59,15 @@ def view(project: Project) -> dict[str, object]:
             for table in project.pinned
             for found in shortfalls.of(project.bundle(table.host))
         ],
+        "gained_features": [cell for cell in every_cell if cell.since and cell.since.failed_on],
         "in_the_readme": _IN_THE_README,
         "disputed_features": [cell for cell in every_cell if cell.basis == "disputed"],
     }
 
 
-def _cell(feature: Feature, table: Table, seen: Observation | None) -> FeatureCell:
+def _cell(
+    project: Project, feature: Feature, table: Table, seen: Observation | None
+) -> FeatureCell:
     declared = feature.is_declared(table)
     probe = seen.features.get(feature.name) if seen else None
     denies = feature.becomes_denial and FEATURES["deny"].is_declared(table)
@@ -72,16 +77,19 @@ def _cell(feature: Feature, table: Table, seen: Observation | None) -> FeatureCe
         declared,
         probe,
         feature_basis(feature, table, seen),
-        reason=probe.reason if probe else _why_unseen(table, seen, declared),
+        reason=probe.reason if probe else _why_unseen(project, table, seen, declared),
         otherwise=None if declared else DENIED_INSTEAD if denies else feature.otherwise,
+        since=project.since(table, ("features", feature.name)) if probe and probe.result else None,
     )
 
 
-def _why_unseen(table: Table, seen: Observation | None, declared: bool) -> str:
+def _why_unseen(project: Project, table: Table, seen: Observation | None, declared: bool) -> str:
     if not declared:
         return "The table describes no way to do it."
     if seen:
         return "The recorded probe did not try it."
+    if why := project.why_unobserved(table):
+        return why
     if table.probe:
         return "This version has not been probed."
     return "The table gives no way to probe this host."

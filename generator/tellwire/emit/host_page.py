@@ -4,14 +4,14 @@ import shlex
 from dataclasses import dataclass
 
 from tellwire.core.rules.placeholders import fill
+from tellwire.emit import host_history
 from tellwire.emit.feature_matrix import feature_cells
 from tellwire.emit.matrix import cells
 from tellwire.project import shortfalls
 from tellwire.project.model import Project
-from tellwire.tables.diff import Difference, compare
 from tellwire.tables.features import FEATURES
 from tellwire.tables.model import EventSpec, Table
-from tellwire.tables.observation import Observation, ProbeResult
+from tellwire.tables.observation import ProbeResult
 from tellwire.tables.placeholders import names
 
 _AXES = ("session", "conversation", "root", "parent", "workspace")
@@ -24,16 +24,7 @@ class EventRow:
     cap: ProbeResult | None
 
 
-@dataclass(frozen=True)
-class Version:
-    table: Table
-    observation: Observation | None
-    differences: tuple[Difference, ...] | None
-    """From the table before it. None for the first."""
-    disputed: list[str]
-
-
-def view(project: Project, table: Table) -> dict[str, object]:
+def view(project: Project, table: Table, whole_history: bool) -> dict[str, object]:
     seen = project.observation(table)
     arrivals, caps = (seen.events, seen.caps) if seen else ({}, {})
     places = {**names(project.settings.name, project.settings.server), "bundle": "BUNDLE"}
@@ -44,6 +35,7 @@ def view(project: Project, table: Table) -> dict[str, object]:
         "settings": project.settings,
         "bundle": project.bundle(table.host),
         "observation": seen,
+        "why_unobserved": project.why_unobserved(table),
         "cells": cells(project, table),
         "features": feature_cells(project, table),
         "other_findings": {
@@ -77,7 +69,7 @@ def view(project: Project, table: Table) -> dict[str, object]:
             for axis in _AXES
             if axis in hook_paths or axis in mcp_paths
         },
-        "history": _history(project, table.host),
+        "history": host_history.entries(project, table, whole_history),
     }
 
 
@@ -94,21 +86,3 @@ def _context_fields(table: Table) -> dict[str, list[str]]:
         if event.context:
             fields.setdefault(event.context.field, []).append(name)
     return fields
-
-
-def _history(project: Project, host: str) -> list[Version]:
-    """Newest first, with what matters to a reader: the table's other details are left out."""
-    versions = []
-    before: Table | None = None
-    for table in project.history(host):
-        seen = project.observation(table)
-        found = (
-            compare(before, table, project.observation(before), seen).differences if before else ()
-        )
-        notable = tuple(difference for difference in found if difference.subject != "detail")
-        bases = {name: cell.basis for name, cell in cells(project, table).items()}
-        bases |= {name: cell.basis for name, cell in feature_cells(project, table).items()}
-        disputed = [name for name, basis in bases.items() if basis == "disputed"]
-        versions.append(Version(table, seen, notable if before else None, disputed))
-        before = table
-    return versions[::-1]

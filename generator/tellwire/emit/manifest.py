@@ -16,10 +16,7 @@ GENERATOR = "tellwire"
 def render(project: Project, paths: Iterable[str]) -> str:
     inputs = {}
     for pinned in project.pinned:
-        for table in project.history(pinned.host):
-            inputs[f"capabilities/{table.file_name}"] = _digest(table.data)
-            if observation := project.observation(table):
-                inputs[f"capabilities/observed/{table.file_name}"] = _digest(observation.data)
+        inputs[f"capabilities/{pinned.file_name}"] = _digest(pinned.data)
     return listing(
         paths,
         plugin=project.settings.name,

@@ -6,6 +6,7 @@ from tellwire.emit.feature_matrix import FeatureCell, feature_cells
 from tellwire.project.model import Project
 from tellwire.tables.document import dump_json
 from tellwire.tables.features import FEATURES
+from tellwire.tables.history import Since
 from tellwire.tables.model import CHANNELS, ChannelSpec, Table
 from tellwire.tables.observation import ProbeResult, basis
 from tellwire.tables.problems import printable
@@ -26,17 +27,21 @@ class Cell:
     """After the project's `max-sensitivity`."""
     probe: ProbeResult | None
     basis: str | None
+    since: Since | None
 
 
 def cells(project: Project, table: Table) -> dict[str, Cell]:
     observation = project.observation(table)
+    found = observation.channels if observation else {}
+    working = [name for name, each in found.items() if each.result]
     return {
         name: Cell(
             table=table,
             channel=channel,
             ceiling=channel.ceiling and project.settings.lowered(channel.ceiling),
-            probe=observation.channels.get(name) if observation else None,
+            probe=found.get(name),
             basis=basis(channel, observation),
+            since=project.since(table, ("channels", name)) if name in working else None,
         )
         for name, channel in table.channels.items()
     }
@@ -54,7 +59,41 @@ def matrix_text(project: Project) -> str:
     columns = [feature_cells(project, table) for table in project.pinned]
     features = [["feature", *(table.host for table in project.pinned)]]
     features += [[name, *(_feature_word(column[name]) for column in columns)] for name in FEATURES]
-    return "\n".join([*_aligned(rows), "", _LEGEND, *_aligned(features), "", _FEATURES_LEGEND])
+    lines = [*_aligned(rows), "", _LEGEND, *_aligned(features), "", _FEATURES_LEGEND]
+    return "\n".join([*lines, *_since_lines(project), *_unobserved_lines(project)])
+
+
+def _since_lines(project: Project) -> list[str]:
+    """A row for each cell that a host gained, and one for the rest of each host's."""
+    rows = []
+    for table in project.pinned:
+        both: dict[str, Cell | FeatureCell] = {
+            **cells(project, table),
+            **feature_cells(project, table),
+        }
+        names: dict[Since, list[str]] = {}
+        for name, cell in both.items():
+            if cell.since:
+                names.setdefault(cell.since, []).append(name)
+        usual = max(
+            (s for s in names if not s.failed_on), key=lambda s: len(names[s]), default=None
+        )
+        rest = "its other working cells" if len(names) > 1 else "all its working cells"
+        for since in sorted(names, key=lambda each: each == usual):
+            what = rest if since == usual else ", ".join(names[since])
+            rows.append(
+                [table.host, printable(str(since)), printable(since.failed_on or "-"), what]
+            )
+    return [*_aligned([["host", "works since", "fails on", "what"], *rows]), ""] if rows else []
+
+
+def _unobserved_lines(project: Project) -> list[str]:
+    lines = [
+        f"{table.host} is not observed. {why} Run: tellwire probe {table.host}"
+        for table in project.pinned
+        if (why := project.why_unobserved(table))
+    ]
+    return [*lines, ""] if lines else []
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:
@@ -70,6 +109,7 @@ def _host(project: Project, table: Table) -> dict[str, object]:
             "ceiling": cell.ceiling,
             "observed": cell.probe and cell.probe.result,
             "basis": cell.basis,
+            "since": _since_json(cell.since),
             "evidence": table.data["channels"].get(name, {}).get("evidence", []),
         }
         for name, cell in cells(project, table).items()
@@ -79,6 +119,7 @@ def _host(project: Project, table: Table) -> dict[str, object]:
         "label": table.label,
         "title": table.title,
         "probed": observation and {"date": observation.date, "platform": observation.platform},
+        "why-unobserved": project.why_unobserved(table),
         "channels": channels,
         "features": observation.data["features"] if observation else {},
         "plugin-features": {
@@ -88,10 +129,15 @@ def _host(project: Project, table: Table) -> dict[str, object]:
                 "basis": cell.basis,
                 "reason": cell.reason,
                 "otherwise": cell.otherwise,
+                "since": _since_json(cell.since),
             }
             for name, cell in feature_cells(project, table).items()
         },
     }
+
+
+def _since_json(since: Since | None) -> dict[str, object] | None:
+    return {"version": since.version, "failed-on": since.failed_on} if since else None
 
 
 def _feature_word(cell: FeatureCell) -> str:

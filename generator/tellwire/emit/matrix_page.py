@@ -71,7 +71,9 @@ def view(project: Project) -> dict[str, object]:
             for name, row in rows.items()
         },
         "probed": _hosts(tables, project.observation),
-        "unprobed": _hosts(tables, lambda table: not project.observation(table)),
+        "unprobed": _hosts(tables, lambda t: (t.host, t.version) not in project.observations),
+        "unobserved": {t.host: why for t in tables if (why := project.why_unobserved(t))},
+        "gained": [cell for cell in every_cell if cell.since and cell.since.failed_on],
         "silent": _hosts(tables, lambda table: table.silent),
         "shared_session": _hosts(tables, _subagents_share_session),
         "hidden_subagents": _hosts(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tellwire.emit.generation import plan_generation
+from tellwire.emit.writer import Change
 from tellwire.probe import records
 from tellwire.probe.declare import carry_forward, declare
 from tellwire.probe.errors import ProbeError
@@ -13,6 +14,7 @@ from tellwire.probe.survey import HostSurvey
 from tellwire.project.load import load_project
 from tellwire.project.model import Project
 from tellwire.project.table_files import PINS
+from tellwire.tables.inheritance import difference
 from tellwire.tables.model import Table, version_order
 from tellwire.tables.observation import Observation
 
@@ -32,15 +34,28 @@ class Bump:
     def write(self) -> None:
         # Read again: a probe takes a while, and another pin may have moved meanwhile.
         current = load_project(self.root)
-        project = current.with_table(self.new)
-        folder = project.root / "capabilities"
-        changes = []
-        if (self.new.host, self.new.version) not in current.tables:
-            changes.append(records.json_change(folder / self.new.file_name, self.new.data))
+        changes = self._changes(current)
+        pins = {**current.pins, self.new.host: self.new.version}
+        project = current.with_files({c.path: (c.new or b"").decode() for c in changes}, pins)
+        moving = records.json_change(self.root / "capabilities" / PINS, pins)
+        plan_generation(project).write(*changes, moving)
+
+    def _changes(self, project: Project) -> list[Change]:
+        """A file for what the new table declares differently, and a line for the rest."""
+        own, host, version = project.tables.folders[0], self.new.host, self.new.version
+        changes, line = [], {"version": version}
+        if (host, version) not in project.tables:
+            base = project.tables.origin((host, self.old.version))
+            if patch := difference(project.table(host, base), self.new):
+                names = {"format": 1, "host": host, "version": version, "extends": f"{host}@{base}"}
+                changes.append(records.json_change(own.path / self.new.file_name, names | patch))
+            else:
+                line["table"] = base
         if self.observation:
-            project = project.with_observation(self.observation)
-            changes.append(records.saving(project.root, self.observation))
-        plan_generation(project).write(*changes, records.json_change(folder / PINS, project.pins))
+            changes += records.saving(project.observations, self.observation, line)
+        elif "table" in line:
+            changes.append(records.listing_unprobed(own, host, line))
+        return changes
 
 
 def newest_version(pinned: Table) -> str:
@@ -59,12 +74,13 @@ def plan_bump(project: Project, host: str, version: str, probe: Prober) -> Bump:
     if new.probe is None:
         return Bump(project.root, old, new, None, ())
     seen = _observe(new, probe)
-    before = project.observation(old)
+    # A record of other wiring still shows what the host could do.
+    before = project.observation(old) or project.observations.get((host, old.version))
     losses = [d for d in records.differences(before, seen) if d.is_loss] if before else []
     if not written:
         tried, new = new, declare(new, seen)
         # The record must be of the table as it is stored, or `probe --check` would disagree.
-        if new.events != tried.events:
+        if new.wiring != tried.wiring:
             seen = _observe(new, probe)
     return Bump(project.root, old, new, seen, losses)
 

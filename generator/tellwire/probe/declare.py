@@ -4,30 +4,28 @@ import copy
 from typing import Any
 
 from tellwire.core.model.kinds import SENSITIVITIES
+from tellwire.tables.inheritance import inherited
 from tellwire.tables.load import parse_table
 from tellwire.tables.model import CHANNELS, CONTEXT_CHANNELS, DEFAULT_CEILING, Table
 from tellwire.tables.observation import Observation, ProbeResult
 
 Data = dict[str, Any]
+_STATES = {True: "supported", False: "unavailable"}
 
 
 def carry_forward(table: Table, version: str) -> Table:
     """The same declarations for another version, with all evidence marked as not rechecked."""
-    data = copy.deepcopy({**table.data, "version": version})
-    data.pop("label", None)
-    for channel in data["channels"].values():
-        for evidence in channel.get("evidence", ()):
-            evidence.setdefault("carried-from", table.version)
-    return parse_table(data)
+    return parse_table(inherited(table.data, table.host, version))
 
 
 def declare(table: Table, seen: Observation) -> Table:
-    """Make the table say what was seen. What is unknown stays as it was."""
+    """Make the table say what was seen. What is unknown, or already said, stays as it was."""
     data = copy.deepcopy(dict(table.data))
     channels = data["channels"]
     for name in CHANNELS:
-        if seen.channels[name].result is not None:
-            channels[name] = _channel(table, name, seen)
+        works = seen.channels[name].result
+        if works is not None and table.channels[name].state != _STATES[works]:
+            channels[name] = _channel(name, seen)
     _keep_signal_within_inbox(channels)
     for name, event in data.get("hooks", {}).get("events", {}).items():
         if _failed(seen.events.get(name)):
@@ -44,19 +42,15 @@ def _failed(found: ProbeResult | None) -> bool:
     return found is not None and found.result is False
 
 
-def _channel(table: Table, name: str, seen: Observation) -> Data:
-    found, was = seen.channels[name], table.channels[name]
+def _channel(name: str, seen: Observation) -> Data:
+    found = seen.channels[name]
     evidence = [_evidence(seen, found)]
     if not found.result:
         return {"state": "unavailable", "evidence": evidence}
     on_disk = seen.features["context-on-disk"]
     if name in CONTEXT_CHANNELS and on_disk.result:
         evidence.append(_evidence(seen, on_disk))
-    if was.supported:
-        # A probe shows that a channel works, not what is safe on it: the ceiling's reasons stay.
-        earlier = table.data["channels"][name].get("evidence", ())
-        evidence += [entry for entry in earlier if entry["kind"] == "documented"]
-    return {"state": "supported", "ceiling": was.ceiling or DEFAULT_CEILING, "evidence": evidence}
+    return {"state": "supported", "ceiling": DEFAULT_CEILING, "evidence": evidence}
 
 
 def _evidence(seen: Observation, found: ProbeResult) -> Data:

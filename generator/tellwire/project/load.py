@@ -1,18 +1,22 @@
-"""Read a project's settings, tables, pins and observations, and report every fault at once."""
+"""Read a project's settings, pins and pinned tables, and report every fault at once."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from tellwire.project.extension import read_extension
-from tellwire.project.model import Project, no_table
+from tellwire.project.model import Project
 from tellwire.project.parts import read_parts
 from tellwire.project.settings import Settings, problem_at, read_nearest
 from tellwire.project.table_files import PINS, overlaid
 from tellwire.project.tool_names import overlong
+from tellwire.tables.archive import Archive
+from tellwire.tables.catalog import Catalog
 from tellwire.tables.document import read_document
-from tellwire.tables.load import HostVersion, checked_observation, checked_table, named_by
-from tellwire.tables.model import Json
+from tellwire.tables.folder import Folder, RefusedError
+from tellwire.tables.load import HostVersion, no_table
+from tellwire.tables.model import Json, Table
 from tellwire.tables.observation import disputes
 from tellwire.tables.problems import (
     Finding,
@@ -24,53 +28,103 @@ from tellwire.tables.problems import (
 )
 
 
-def load_project(start: Path, pins: Mapping[str, str] | None = None) -> Project:
-    """The project around `start`. Its capabilities/ overlays the built-in one, file by file."""
+def load_project(
+    start: Path, pins: Mapping[str, str] | None = None, *, whole_history: bool = False
+) -> Project:
+    """The project around `start`. Its capabilities/ overlays the built-in one, file by file.
+
+    Without `whole_history`, a table that is not compiled is read only when it is asked for.
+    """
     settings, problems = read_nearest(start)
     root = settings.root or start.absolute()
-    files, observed = overlaid(root, has_settings=settings.root is not None)
-    pins_file = files.pop(PINS)
-    # A table with faults is still a table: its pin is not a second fault.
-    known = [named_by(name) for name in files]
-    pinned = _read_pins(pins_file, known, pins or {}, problems)
-    problems += _check_hosts(settings, pinned, pins or {}, known)
+    folders, pins_file = overlaid(
+        root, has_settings=settings.root is not None, check_built_in=whole_history
+    )
+    catalog, archive = Catalog(folders), Archive(folders)
+    pinned = None
+    with _gathering(problems):
+        pinned = _read_pins(pins_file, catalog, pins or {}, problems)
+    problems += _check_hosts(settings, pinned, pins or {}, catalog.hosts)
 
-    sources = [read_document(path, problems) for path in files.values()]
-    tables = [(s, table) for s in sources if s and (table := checked_table(s, problems))]
-    observations = {
-        (seen.host, seen.version): seen
-        for path in observed.values()
-        if (source := read_document(path, problems))
-        and (seen := checked_observation(source, problems))
-    }
+    compiled = [pin for pin in (pinned or {}).items() if pin[0] in (settings.hosts or pin[:1])]
+    compiled = [(host, version) for host, version in compiled if isinstance(version, str)]
+    wanted = _every_table(catalog, problems) if whole_history else compiled
+    for key in wanted:
+        with _gathering(problems):
+            catalog.get(key)
+        with _gathering(problems):
+            archive.get(key)
+    for folder in folders if whole_history else ():
+        for key in folder.observed:
+            with _gathering(problems):
+                folder.record(key)
     advice: list[Problem] = []
     extension = read_extension(settings, problems, advice)
     parts = read_parts(settings, problems, advice)
     if problems or pinned is None:
         raise InputError(problems)
 
+    has_pins = pins_file.parent == folders[0].path
+    project = Project(
+        root, settings, catalog, pinned, archive, extension, parts=parts, has_pins=has_pins
+    )
     # A built-in table that is not compiled is history, and nothing that this project can mend.
-    compiled = {(host, pinned[host]) for host in settings.hosts or pinned}
-    own_folder = root / "capabilities"
     warnings = [
         warning
-        for source, table in tables
-        if (table.host, table.version) in compiled or Path(source.file).parent == own_folder
-        if (seen := observations.get((table.host, table.version)))
-        for warning in source.locate(disputes(table, seen))
+        for key in wanted
+        if key in compiled or catalog.is_own(key)
+        if (seen := project.observation(catalog[key]))
+        for warning in catalog.locate(key, disputes(catalog[key], seen))
     ]
-    by_version = {(table.host, table.version): table for _, table in tables}
-    project = Project(root, settings, by_version, pinned, observations, extension, tuple(warnings))
     advice += [p for table in project.pinned for p in overlong(project.bundle(table.host))]
-    return replace(project, advice=tuple(advice), parts=parts)
+    return replace(project, warnings=tuple(dict.fromkeys(warnings)), advice=tuple(advice))
+
+
+def capability_folders(start: Path) -> tuple[list[Folder], Path]:
+    """The folders and the pins of the project around `start`, with none of its code run."""
+    settings, _ = read_nearest(start)
+    return overlaid(settings.root or start.absolute(), has_settings=settings.root is not None)
+
+
+def compiled_table(start: Path, host: str) -> Table | None:
+    """One host's pinned table, with nothing else read. None if the project does not compile it."""
+    folders, pins_file = capability_folders(start)
+    problems: list[Problem] = []
+    pins = read_document(pins_file, problems)
+    if problems or pins is None:
+        raise InputError(problems)
+    version = pins.data.get(host) if isinstance(pins.data, dict) else None
+    if not isinstance(version, str) or host not in (read_nearest(start)[0].hosts or [host]):
+        return None
+    return Catalog(folders).get((host, version))
+
+
+@contextmanager
+def _gathering(problems: list[Problem]) -> Iterator[None]:
+    try:
+        yield
+    except RefusedError:
+        raise
+    except InputError as error:
+        problems += error.problems
+
+
+def _every_table(catalog: Catalog, problems: list[Problem]) -> list[HostVersion]:
+    keys = []
+    for host in sorted(catalog.hosts):
+        versions = sorted(catalog.files(host))
+        with _gathering(problems):
+            versions = catalog.versions(host)
+        keys += [(host, version) for version in versions]
+    return keys
 
 
 def _read_pins(
-    path: Path, known: list[HostVersion], overrides: Mapping[str, str], problems: list[Problem]
+    path: Path, catalog: Catalog, overrides: Mapping[str, str], problems: list[Problem]
 ) -> dict[str, str] | None:
     for host, version in overrides.items():
-        if (host, version) not in known:
-            problems.append(Problem("--pin", no_table(host, version, known)))
+        if (host, version) not in catalog:
+            problems.append(Problem("--pin", no_table(host, version, list(catalog))))
     source = read_document(path, problems)
     if source is None:
         return None
@@ -78,27 +132,27 @@ def _read_pins(
         problems += source.locate([((), 'no host is pinned; write {"HOST": "VERSION", ...}')])
         return None
     in_force = {host: version for host, version in source.data.items() if host not in overrides}
-    problems += source.locate(first_of(_bad_pins(in_force, known)))
+    problems += source.locate(first_of(_bad_pins(in_force, catalog)))
     return {**source.data, **overrides}
 
 
-def _bad_pins(pins: Json, known: list[HostVersion]) -> Iterator[Finding]:
+def _bad_pins(pins: Json, catalog: Catalog) -> Iterator[Finding]:
     for host, version in pins.items():
         if not isinstance(version, str):
             yield (host,), f"{quoted(version)} is no version; write it in quotes"
-        elif (host, version) not in known:
-            yield (host,), no_table(host, version, known)
+        # A table with faults is still a table: its pin is not a second fault.
+        elif (host, version) not in catalog:
+            yield (host,), no_table(host, version, list(catalog))
 
 
 def _check_hosts(
     settings: Settings,
     pins: Mapping[str, str] | None,
     overrides: Mapping[str, str],
-    known: list[HostVersion],
+    with_table: set[str],
 ) -> Iterator[Problem]:
     if pins is None or settings.hosts is None or settings.root is None:
         return
-    with_table = {host for host, _ in known}
     for host in settings.hosts:
         if host not in pins:
             advice = f"add it to {PINS}" if host in with_table else choose_from(host, sorted(pins))

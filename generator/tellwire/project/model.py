@@ -2,41 +2,43 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from tellwire.core.model.errors import TellwireError
 from tellwire.project.bundle import Bundle, Extension, Part, resolve
 from tellwire.project.settings import Settings
-from tellwire.tables.load import HostVersion
-from tellwire.tables.model import Table, version_order
+from tellwire.tables import history
+from tellwire.tables.archive import Archive
+from tellwire.tables.catalog import Catalog
+from tellwire.tables.load import HostVersion, no_table
+from tellwire.tables.model import Table
 from tellwire.tables.observation import Observation
-from tellwire.tables.problems import Problem, choose_from, quoted
+from tellwire.tables.problems import Problem
 
 
 @dataclass(frozen=True)
 class Project:
     root: Path
     settings: Settings
-    tables: Mapping[HostVersion, Table]
+    tables: Catalog
     pins: Mapping[str, str]
     """As in pins.json, after overrides. The `hosts` setting selects among them."""
-    observations: Mapping[HostVersion, Observation] = field(default_factory=dict)
+    observations: Archive
     extension: Extension | None = None
     warnings: tuple[Problem, ...] = ()
     """Where a probe disputes a table."""
     advice: tuple[Problem, ...] = ()
     """What is likely to be a mistake in the settings or the extension, but stops nothing."""
     parts: tuple[Part, ...] = ()
+    has_pins: bool = True
+    """False if it has no pins.json, and follows the built-in one."""
+    _older: dict[HostVersion, history.Sightings] = field(default_factory=dict, init=False)
 
-    @property
+    @cached_property
     def pinned(self) -> list[Table]:
         """The tables that are compiled, by host name."""
         return [self.table(host) for host in sorted(self.settings.hosts or self.pins)]
-
-    def history(self, host: str) -> list[Table]:
-        """Every table of a host, oldest first."""
-        tables = [table for table in self.tables.values() if table.host == host]
-        return sorted(tables, key=lambda table: version_order(table.version))
 
     def table(self, host: str, version: str | None = None) -> Table:
         """One table; the pinned one if no version is given."""
@@ -46,27 +48,48 @@ class Project:
         return self.tables[host, version]
 
     def observation(self, table: Table) -> Observation | None:
-        return self.observations.get((table.host, table.version))
+        """What a probe saw of this release with this table's wiring."""
+        key = (table.host, table.version)
+        for seen in self.observations.all_of(key):
+            if seen.wiring == table.wiring:
+                return seen
+        # A built-in record that names no wiring was made with the table shipped beside it.
+        shipped = self.observations.folders[-1:]
+        for folder in shipped:
+            if key in folder.observed and key in folder.tables and not folder.record(key).wiring:
+                if Catalog(shipped)[key].wiring == table.wiring:
+                    return folder.record(key)
+        return None
+
+    def why_unobserved(self, table: Table) -> str | None:
+        """Why this release's record does not count for this table, if it has one that does not."""
+        record = self.observations.get((table.host, table.version))
+        if record is None or self.observation(table):
+            return None
+        if record.wiring is None:
+            return f"The probe of {record.date} did not record which wiring it tried."
+        return f"The table's wiring has changed since the probe of {record.date}."
+
+    def sightings(self, host: str) -> list[Observation]:
+        """Every record of a host, full or partial and of any wiring, oldest release first."""
+        return self.observations.sightings(host)
+
+    def since(self, table: Table, claim: history.Claim) -> history.Since:
+        """Since when a claim has held that a probe of this table saw hold."""
+        key = (table.host, table.version)
+        if key not in self._older:
+            records = self.observations.sightings(*key)
+            self._older[key] = history.by_release(r for r in records if r.version != table.version)
+        return history.since(self._older[key], table.version, claim)
 
     def bundle(self, host: str) -> Bundle:
         silent = tuple(table.host for table in self.pinned if table.silent)
         return resolve(self.table(host), self.settings, self.extension, silent, self.parts)
 
-    def with_table(self, table: Table) -> "Project":
-        """The project with this table added, or replaced, and pinned."""
-        tables = {**self.tables, (table.host, table.version): table}
-        return replace(self, tables=tables, pins={**self.pins, table.host: table.version})
-
-    def with_observation(self, observation: Observation) -> "Project":
-        key = (observation.host, observation.version)
-        return replace(self, observations={**self.observations, key: observation})
-
-
-def no_table(host: str, version: str | None, known: list[HostVersion]) -> str:
-    """Why there is no such table, and which there are."""
-    versions = sorted((number for name, number in known if name == host), key=version_order)
-    if not versions:
-        hosts = sorted({name for name, _ in known})
-        return f"no table for the host {quoted(host)}; {choose_from(host, hosts)}"
-    missing = f"no table for {host} {quoted(version)}" if version else f"{host} is not pinned"
-    return f"{missing}; the versions with a table are: {', '.join(versions)}"
+    def with_files(self, texts: Mapping[Path, str], pins: Mapping[str, str]) -> "Project":
+        """The project as it will be with these pins, and these files in its capabilities/."""
+        own, *built_in = self.tables.folders
+        folders = [own.with_files(texts), *built_in]
+        return replace(
+            self, tables=Catalog(folders), observations=Archive(folders), pins=pins, has_pins=True
+        )

@@ -71,17 +71,18 @@ def _ledger(plugin: Plugin, folder: str) -> Ledger:
 
 
 class _SilentHosts(Container[object]):
-    """Loading the tables is slow, so it waits until an audience names a host."""
+    """Loading a table is slow, so it waits until an audience names a host."""
 
     def __contains__(self, host: object) -> bool:
-        return host in _silent_hosts(Path.cwd())
+        return isinstance(host, str) and _is_silent(Path.cwd(), host)
 
 
 @lru_cache(maxsize=16)
-def _silent_hosts(directory: Path) -> frozenset[str]:
-    from tellwire.project.load import load_project
+def _is_silent(directory: Path, host: str) -> bool:
+    from tellwire.project.load import compiled_table
 
-    return frozenset(table.host for table in load_project(directory).pinned if table.silent)
+    table = compiled_table(directory, host)
+    return table is not None and table.silent
 
 
 @atexit.register

@@ -1,42 +1,64 @@
 """The files in a project's capabilities/ that are ours. Other tools use that folder name too."""
 
+import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from tellwire.project import trust
+from tellwire.tables import releases
 from tellwire.tables.document import MAX_BYTES
-from tellwire.tables.load import named_by
+from tellwire.tables.folder import Folder
+from tellwire.tables.load import HostVersion, named_by
 from tellwire.tables.packaged import CAPABILITIES
 from tellwire.tables.problems import InputError
 
 PINS = "pins.json"
 
 
-def overlaid(root: Path, *, has_settings: bool) -> tuple[dict[str, Path], dict[str, Path]]:
-    """By name, the tables and pins, then the observations: the project's over the built-in ones."""
-    tables, observed = _json_in(CAPABILITIES), _json_in(CAPABILITIES / "observed")
-    hosts = {named_by(name)[0] for name in tables if name != PINS}
-    folder = root / "capabilities"
-    found = _json_in(folder)
-    pins = found.pop(PINS, None)
-    pinned = _keys(pins) if pins else set()
-    known = hosts | {named_by(name)[0] for name in found} & pinned
-    own = {name: path for name, path in found.items() if _is_ours(path, known, has_settings)}
-    if pins and (has_settings or own or pinned & hosts):
-        own[PINS] = pins
-    found = _json_in(folder / "observed")
-    seen = {name: path for name, path in found.items() if _is_ours(path, known, has_settings)}
-    for path in (*own.values(), *seen.values()):
-        if refusal := trust.distrust(root, path):
-            raise InputError([refusal])
-    return dict(sorted((tables | own).items())), dict(sorted((observed | seen).items()))
+def overlaid(
+    root: Path, *, has_settings: bool, check_built_in: bool = False
+) -> tuple[list[Folder], Path]:
+    """The project's folder and then the built-in one, and the pins in force."""
+    path = root / "capabilities"
+    is_source = path.resolve() == CAPABILITIES.resolve()
+    built_in = Folder(
+        CAPABILITIES,
+        _by_release(_json_in(CAPABILITIES)),
+        _by_release(_json_in(CAPABILITIES / "observed")),
+        {file.stem: file for file in _json_in(CAPABILITIES / releases.FOLDER)},
+        is_own=is_source,
+        is_checked=is_source or check_built_in,
+    )
+    if is_source:
+        return [built_in], CAPABILITIES / PINS
+    hosts = {host for host, _ in built_in.tables}
+    found, pins = _json_in(path), path / PINS
+    pinned = _keys(pins)
+    known = hosts | {named_by(file.name)[0] for file in found} & pinned
+    tables = _by_release(file for file in found if _is_ours(file, known, has_settings))
+    observed = (file for file in _json_in(path / "observed") if _is_ours(file, known, has_settings))
+    hosts_with_tables = hosts | {host for host, _ in tables}
+    lists = {f.stem: f for f in _json_in(path / releases.FOLDER) if f.stem in hosts_with_tables}
+    refusal = partial(trust.distrust, root)
+    own = Folder(path, tables, _by_release(observed), lists, True, True, refusal)
+    if not (os.path.lexists(pins) and (has_settings or tables or pinned & hosts)):
+        return [own, built_in], CAPABILITIES / PINS
+    if problem := refusal(pins):
+        raise InputError([problem])
+    return [own, built_in], pins
 
 
-def _json_in(folder: Path) -> dict[str, Path]:
+def _json_in(folder: Path) -> list[Path]:
     # Names that start with a dot are editors' locks and macOS's resource forks.
     paths = folder.glob("[!.]*.json")
-    return {path.name: path for path in paths if not path.name.endswith(".schema.json")}
+    return [path for path in paths if path.name != PINS and not path.name.endswith(".schema.json")]
+
+
+def _by_release(files: Iterable[Path]) -> dict[HostVersion, Path]:
+    return {named_by(file.name): file for file in files}
 
 
 def _is_ours(path: Path, hosts: set[str], has_settings: bool) -> bool:
@@ -45,7 +67,8 @@ def _is_ours(path: Path, hosts: set[str], has_settings: bool) -> bool:
     if version and host in hosts:
         return True
     keys = _keys(path)
-    is_table = len(keys & {"format", "host", "channels"}) > 1
+    is_table = len(keys & {"format", "host", "channels", "extends"}) > 1
+    is_table |= bool(version) and "extends" in keys and has_settings
     return is_table or (has_settings and bool(version) and (not keys or "host" in keys))
 
 

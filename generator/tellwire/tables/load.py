@@ -6,12 +6,13 @@ from pathlib import Path
 
 from tellwire.tables.document import Document, dump_table, parse_document
 from tellwire.tables.lint import lint
-from tellwire.tables.model import Json, Table, build_table, file_name
+from tellwire.tables.model import Json, Table, build_table, file_name, version_order
 from tellwire.tables.observation import Observation, build_observation
 from tellwire.tables.problems import (
     Finding,
     InputError,
     Problem,
+    choose_from,
     first_of,
     quoted,
 )
@@ -24,10 +25,11 @@ def parse_table(data: Json) -> Table:
     """Check and model a table that was made in memory."""
     problems: list[Problem] = []
     source = parse_document(file_name(data["host"], data["version"]), dump_table(data), problems)
-    table = checked_table(source, problems) if source else None
-    if problems or table is None:
+    if source:
+        problems += source.locate(table_faults(source.data))
+    if problems or source is None:
         raise InputError(problems)
-    return table
+    return build_table(source.data)
 
 
 def named_by(name: str) -> HostVersion:
@@ -35,26 +37,38 @@ def named_by(name: str) -> HostVersion:
     return host, "".join(version)
 
 
-def checked_table(source: Document, problems: list[Problem]) -> Table | None:
-    findings = first_of(check_schema(TABLE_SCHEMA, source.data))
-    findings += first_of(lint(source.data, well_formed=not findings))
-    findings += _misnamed(source)
-    problems += source.locate(findings)
-    return None if findings else build_table(source.data)
+def no_table(host: str, version: str | None, known: list[HostVersion]) -> str:
+    """Why there is no such table, and which there are."""
+    versions = sorted((number for name, number in known if name == host), key=version_order)
+    if not versions:
+        hosts = sorted({name for name, _ in known})
+        return f"no table for the host {quoted(host)}; {choose_from(host, hosts)}"
+    if len(versions) > 12:
+        versions[3:-8] = ["..."]
+    missing = f"no table for {host} {quoted(version)}" if version else f"{host} is not pinned"
+    return f"{missing}; the versions with a table are: {', '.join(versions)}"
+
+
+def table_faults(data: Json) -> list[Finding]:
+    """What is wrong with a whole table."""
+    findings = first_of(check_schema(TABLE_SCHEMA, data))
+    return findings + first_of(lint(data, well_formed=not findings))
 
 
 def checked_observation(source: Document, problems: list[Problem]) -> Observation | None:
-    findings = [*first_of(check_schema(OBSERVED_SCHEMA, source.data)), *_misnamed(source)]
+    findings = [*first_of(check_schema(OBSERVED_SCHEMA, source.data)), *misnamed(source)]
     problems += source.locate(findings)
     return None if findings else build_observation(source.data)
 
 
-def _misnamed(source: Document) -> Iterator[Finding]:
+def misnamed(source: Document) -> Iterator[Finding]:
     data, name = source.data, Path(source.file).name
     if not isinstance(data, dict):
         return
-    host, version = data.get("host"), data.get("version")
+    # A table that extends another may leave these to its file's name.
+    default_host, default_version = named_by(name) if "extends" in data else (None, None)
+    host, version = data.get("host", default_host), data.get("version", default_version)
     if isinstance(host, str) and isinstance(version, str) and name != file_name(host, version):
         key = "version" if named_by(name)[0] == host else "host"
         advice = f"change it, or rename the file to {quoted(file_name(host, version))}"
-        yield (key,), f"{key}: {quoted(data[key])} disagrees with the file's name; {advice}"
+        yield (key,), f"{key}: {quoted(data.get(key))} disagrees with the file's name; {advice}"

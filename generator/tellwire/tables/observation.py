@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tellwire.tables.features import FEATURES, Feature
-from tellwire.tables.model import ChannelSpec, Json, Table
+from tellwire.tables.model import ChannelSpec, Json, Table, fingerprint
 from tellwire.tables.problems import Finding
 
 Basis = Literal["observed", "documented", "disputed"]
+SECTIONS = ("channels", "events", "caps", "features")
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,28 @@ class Observation:
     caps: Mapping[str, ProbeResult]
     features: Mapping[str, ProbeResult]
     data: Json
+    wiring: str | None
+    """That of the table which was probed. None in records from before it was kept."""
+    results_digest: str
+    """Of the results alone, without their reasons."""
 
 
 def build_observation(data: Json) -> Observation:
     """The model of JSON that has passed the schema."""
     sections = {
         section: {name: ProbeResult(r["result"], r["reason"]) for name, r in data[section].items()}
-        for section in ("channels", "events", "caps", "features")
+        for section in SECTIONS
     }
+    results = {s: {name: r["result"] for name, r in data[s].items()} for s in SECTIONS}
     return Observation(
-        data["host"], data["version"], data["date"], data["platform"], **sections, data=data
+        data["host"],
+        data["version"],
+        data["date"],
+        data["platform"],
+        **sections,
+        data=data,
+        wiring=data.get("wiring"),
+        results_digest=fingerprint(results),
     )
 
 

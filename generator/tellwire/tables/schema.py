@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
-
 from tellwire.tables.packaged import CAPABILITIES
 from tellwire.tables.problems import Finding, choose_from, dotted, quoted
 
@@ -31,6 +29,9 @@ def check_schema(name: str, data: object) -> Iterator[Finding]:
 
 @cache
 def _validator(name: str) -> Any:
+    # Slow to import, and not needed for the built-in tables.
+    from jsonschema import Draft202012Validator, FormatChecker, validators
+
     schema = json.loads((CAPABILITIES / name).read_text(encoding="utf-8"))
     keywords = {"pattern": _pattern, "uniqueItems": _unique_items, "format": _format}
     strict = validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
@@ -48,26 +49,32 @@ def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
     return _inlined(definitions[schema["$ref"].removeprefix("#/$defs/")], definitions) | own
 
 
-def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[ValidationError]:
+def _fault(keyword: str) -> Exception:
+    from jsonschema import ValidationError
+
+    return ValidationError(keyword)
+
+
+def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[Exception]:
     # Python's `$` also matches before a final newline; a JSON Schema's does not.
     exact = pattern[:-1] + r"\Z" if pattern.endswith("$") else pattern
     if isinstance(value, str) and not re.search(exact, value):
-        yield ValidationError("pattern")
+        yield _fault("pattern")
 
 
-def _unique_items(_: object, wanted: bool, value: object, __: object) -> Iterator[ValidationError]:
+def _unique_items(_: object, wanted: bool, value: object, __: object) -> Iterator[Exception]:
     # jsonschema compares every pair of items that it cannot sort.
     if wanted and isinstance(value, list):
         distinct = {json.dumps(item, sort_keys=True) for item in value}
         if len(distinct) < len(value):
-            yield ValidationError("uniqueItems")
+            yield _fault("uniqueItems")
 
 
-def _format(validator: Any, name: str, value: object, _: object) -> Iterator[ValidationError]:
+def _format(validator: Any, name: str, value: object, _: object) -> Iterator[Exception]:
     # Compiling megabytes as a regular expression takes many seconds.
     is_huge = isinstance(value, str) and len(value) > _LONGEST_FORMATTED
     if is_huge or not validator.format_checker.conforms(value, name):
-        yield ValidationError("format")
+        yield _fault("format")
 
 
 def _explained(error: Any) -> Iterator[Finding]:
