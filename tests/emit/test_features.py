@@ -4,16 +4,15 @@ import json
 import re
 
 import pytest
-from support.projects import changed, made_up_observation, make_project, write_json
+from support.projects import built_in_table, changed, made_up_observation, make_project, write_json
 
 from tellwire.tables.features import FEATURES
-from tellwire.tables.packaged import CAPABILITIES
 
 BEFORE = "hooks events PreToolUse"
 
 
 def table(version, *without):
-    made = json.loads((CAPABILITIES / "claude-2.1.358.json").read_bytes())
+    made = built_in_table("claude", "2.1.358")
     made |= {"host": "acme", "version": version}
     for where in without:
         changed(made, where, ...)
@@ -37,7 +36,7 @@ def test_each_form_shows_the_same_cells(tellwire, tmp_path, observe):
     docs = tmp_path / "generated/docs"
     cells = json.loads((docs / "matrix.json").read_text())["hosts"]["acme"]["plugin-features"]
     assert [*cells] == [*FEATURES]
-    assert {name: [*cells[name].values()] for name in ("deny", "ask", "rewrite", "skills")} == {
+    assert {name: [*cells[name].values()][:5] for name in ("deny", "ask", "rewrite", "skills")} == {
         "deny": [True, True, "observed", "It was tried.", None],
         "ask": [False, False, "observed", "It was tried.", "The call is denied instead."],
         "rewrite": [True, False, "disputed", "It was tried.", None],

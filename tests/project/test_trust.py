@@ -73,7 +73,7 @@ def test_another_tools_capabilities_are_ignored(tmp_path, settings):
 def test_a_broken_file_of_ours_gets_its_error_with_no_settings(tmp_path, name, text):
     write_files(tmp_path, {f"capabilities/{name}": text})
     with pytest.raises(InputError, match=f"{name}:1.*not valid JSON"):
-        load_project(tmp_path)
+        load_project(tmp_path, whole_history=True)
 
 
 def test_broken_toml_is_an_error_only_if_it_has_our_settings(tmp_path):

@@ -2,8 +2,12 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
+from tellwire.project.table_files import overlaid
+from tellwire.tables.catalog import Catalog
+from tellwire.tables.model import build_table
 from tellwire.tables.packaged import CAPABILITIES
 
 SOURCE_PINS = {
@@ -28,8 +32,11 @@ def example_table():
     return json.loads(re.search(rf"file={EXAMPLE}\n(.*?)```", page, re.DOTALL)[1])
 
 
-def built_in_table(host):
-    return json.loads((CAPABILITIES / f"{host}-{SOURCE_PINS[host]}.json").read_bytes())
+def built_in_table(host, version=None):
+    """A whole table's JSON, to change at will. The default is the source matrix's version."""
+    folders, _ = overlaid(CAPABILITIES.parent, has_settings=True)
+    unchecked = Catalog([replace(folder, is_checked=False) for folder in folders])
+    return json.loads(json.dumps(unchecked[host, version or SOURCE_PINS[host]].data))
 
 
 def write_json(path, data):
@@ -55,7 +62,8 @@ def made_up_observation(table, reason="The canary said so.", **sections):
         for name in ("channels", "events", "caps", "features")
     }
     named = {key: table[key] for key in ("format", "host", "version")}
-    return {**named, "date": "2026-03-04", "platform": "linux-x64", **results}
+    run = {"date": "2026-03-04", "platform": "linux-x64", "wiring": build_table(table).wiring}
+    return {**named, **run, **results}
 
 
 def snapshot(folder):

@@ -32,6 +32,7 @@ COMMANDS = {
     "package": ("package:package", "Write a folder to publish, which needs no Tellwire."),
     "validate": ("tables:validate", "Check every table and the settings."),
     "matrix": ("tables:matrix", "Print which channel works on which host."),
+    "show": ("tables:show", "Print a table, with what it extends filled in."),
     "diff": ("tables:diff", "Show what is gained and lost between two tables."),
     "probe": ("probe:probe", "Run real hosts and record what arrives."),
     "bump": ("probe:bump", "Move a host's pin to a new version."),

@@ -23,7 +23,7 @@ PluginName = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def current_project(pins: list[str] | None = None) -> "Project":
+def current_project(pins: list[str] | None = None, *, whole_history: bool = False) -> "Project":
     """The project around the working directory, with `--pin` applied."""
     from tellwire.project.load import load_project
 
@@ -34,4 +34,4 @@ def current_project(pins: list[str] | None = None) -> "Project":
             raise typer.BadParameter(f"write {pin!r} as HOST=VERSION", param_hint="--pin")
         if overrides.setdefault(host, version) != version:
             raise typer.BadParameter(f"{host!r} is given two versions", param_hint="--pin")
-    return load_project(Path.cwd(), overrides)
+    return load_project(Path.cwd(), overrides, whole_history=whole_history)

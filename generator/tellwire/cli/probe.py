@@ -35,7 +35,6 @@ def probe(
     allow_network: AllowNetwork = False,
 ) -> None:
     """Run real hosts against a scripted model, and record what arrives."""
-    from tellwire.emit import writer
     from tellwire.probe import records
 
     project = current_project()
@@ -47,9 +46,7 @@ def probe(
         if check:
             agreements.append(_compare(project.observations.get((seen.host, seen.version)), seen))
         else:
-            change = records.saving(project.root, seen)
-            writer.apply([change], change.path.parent)
-            _show(seen, os.path.relpath(change.path))
+            _show(seen, os.path.relpath(records.save(project.root, seen)))
         sys.stdout.flush()
 
     tables = named or [table for table in project.pinned if table.probe]

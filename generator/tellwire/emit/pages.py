@@ -7,14 +7,16 @@ from tellwire.emit.templating import render
 from tellwire.project.model import Project
 
 
-def files(project: Project) -> dict[str, str]:
+def files(project: Project, *, whole_history: bool = False) -> dict[str, str]:
     pages = {
         "docs/matrix.json": matrix_json(project),
         "docs/matrix.md": _page("matrix", matrix_page.view(project)),
         "docs/features.md": _page("features", feature_matrix.view(project)),
     }
     for table in project.pinned:
-        pages[f"docs/hosts/{table.host}.md"] = _page("host", host_page.view(project, table))
+        pages[f"docs/hosts/{table.host}.md"] = _page(
+            "host", host_page.view(project, table, whole_history)
+        )
     return pages
 
 

@@ -208,6 +208,7 @@ def _report(table: Table, launches: list[Launch]) -> HostSurvey:
         "host": table.host,
         "version": table.version,
         "date": datetime.now(UTC).date().isoformat(),
+        "wiring": table.wiring,
         "platform": "-".join(npm_platform().values()),
         **{
             section: {c.name: vars(found) for c, found in findings.items() if c.section == section}

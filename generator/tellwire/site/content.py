@@ -31,7 +31,9 @@ class SiteContent:
 
 
 def collect(project: Project, reference: Mapping[str, str]) -> SiteContent:
-    generated = {f"generated/{path}": text for path, text in pages.files(project).items()}
+    generated = {
+        f"generated/{path}": text for path, text in pages.files(project, whole_history=True).items()
+    }
     # A project's own file wins over a reference page of the same name.
     sources = {
         **{path: text.encode() for path, text in ({**generated, **reference}).items()},

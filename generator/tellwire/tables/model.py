@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
@@ -39,6 +42,9 @@ OUTPUTS: tuple[OutputName, ...] = (
 PartKind = Literal["skills", "commands", "agents"]
 PART_KINDS: tuple[PartKind, ...] = ("skills", "commands", "agents")
 DEFAULT_CEILING = "internal"
+WIRING = ("hooks", "mcp", "bundle")
+"""The sections that decide what a bundle says to a host, and so what a probe can see."""
+VERSION = re.compile("[0-9][0-9A-Za-z.+-]{0,79}")
 
 Json = Mapping[str, Any]
 Paths = Mapping[str, tuple[str, ...]]
@@ -285,7 +291,7 @@ class Table:
     package: Packaging
     probe: Json | None
     data: Json = field(repr=False)
-    """The file's JSON."""
+    """The JSON, with its base and its recipes filled in."""
     limits: tuple[Limit, ...] = ()
 
     @property
@@ -296,6 +302,14 @@ class Table:
     def events(self) -> Mapping[str, EventSpec]:
         return self.hooks.events if self.hooks else {}
 
+    @cached_property
+    def wiring(self) -> str:
+        """A digest of what a probe tries. It tries pictures whatever the table says of them."""
+        sections = {name: self.data[name] for name in WIRING if name in self.data}
+        if self.mcp:
+            sections["mcp"] = {**sections["mcp"], "pictures": True}
+        return fingerprint(sections)
+
     @property
     def silent(self) -> bool:
         return not any(channel.supported for channel in self.channels.values())
@@ -305,10 +319,21 @@ def file_name(host: str, version: str) -> str:
     return f"{host}-{version}.json"
 
 
-def version_order(version: str) -> list[str | int]:
+def fingerprint(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@cache
+def version_order(version: str) -> tuple[str | int, ...]:
     """A sort key under which 0.9 comes before 0.10, and 1.0-beta before 1.0."""
     parts = re.split("([0-9]+)", version + "-~")
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts))
+
+
+def until(versions: Iterable[str], last: str | None) -> list[str]:
+    """The versions in order, without those newer than `last`."""
+    ordered = sorted(versions, key=version_order)
+    return [each for each in ordered if not last or version_order(each) <= version_order(last)]
 
 
 def build_table(data: Json) -> Table:
