@@ -89,9 +89,10 @@ def start(argv: list[str]) -> int:
         gc.disable()
     module = sys.modules["tellwire_bundle"] = type(sys)("tellwire_bundle")
     module.__file__ = script
-    # Compiled by hand, so that no __pycache__ appears in a bundle.
+    # Not imported, so that no __pycache__ appears in a bundle. Nor passed through `compile`, whose
+    # first call builds the classes of `ast`, at a tenth of a hook's cost.
     with open(script, "rb") as file:
-        exec(compile(file.read(), script, "exec", dont_inherit=True), vars(module))
+        exec(file.read(), vars(module))
     status: int = module.main(argv[2:]) or 0
     if is_hook and "tellwire.core.extension.loading" not in sys.modules:
         os._exit(status)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tellwire.core.model.notices import notice_id
 from tellwire.core.model.units import DAY, HOUR, MINUTE
-from tellwire.core.operations import departures, liveness
+from tellwire.core.operations import liveness
 from tellwire.core.operations.closing import policy_of, settle
 from tellwire.core.store.ledger import Ledger
 
@@ -17,6 +17,8 @@ def upkeep(ledger: Ledger) -> bool:
     """Inside a write: settle what is overdue, and apply retention. True if more is overdue."""
     now = ledger.now()
     if abs(now - (ledger.journal.fact("roll_called_ms") or 0)) >= MINUTE:
+        from tellwire.core.operations import departures
+
         departures.call_the_roll(ledger)
     overdue = ledger.notices.overdue(now, _BATCH)
     for row in overdue:

@@ -1,4 +1,7 @@
-"""The agents that the hooks have seen: their place, lineage, and what each is doing."""
+"""The agents that the hooks have seen: their place, lineage, and what each is doing.
+
+Every hook loads this, so what a plain tool call does not need is imported where it is used.
+"""
 
 from __future__ import annotations
 
@@ -6,17 +9,7 @@ from tellwire.core.model.agents import RosterEntry
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.places import branch_at
 from tellwire.core.model.units import MINUTE
-from tellwire.core.operations import (
-    calls,
-    confirming,
-    departures,
-    edits,
-    liveness,
-    naming,
-    questions,
-    retention,
-    succession,
-)
+from tellwire.core.operations import calls, confirming, liveness, naming, retention
 from tellwire.core.operations.sightings import Sighting, identify
 from tellwire.core.rules import matching
 from tellwire.core.store.ledger import Ledger
@@ -39,6 +32,8 @@ def see(ledger: Ledger, sighting: Sighting) -> RosterEntry:
         agent = known or RosterEntry(Caller(), now)
         before = agent.snapshot()
         if known is None and sighting.caller.is_root:
+            from tellwire.core.operations import departures
+
             # A newcomer must not be handed what only the departed were keeping open.
             departures.call_the_roll(ledger)
         identify(ledger, agent, sighting, is_new=known is None)
@@ -60,6 +55,8 @@ def see(ledger: Ledger, sighting: Sighting) -> RosterEntry:
                 ledger, agent.caller, sighting.call
             )
         if sighting.edited:
+            from tellwire.core.operations import edits
+
             (edits.warn if kind == "before-tool" else edits.record)(ledger, agent, sighting.edited)
         if refused_name:
             from tellwire.core.operations import emitting
@@ -74,6 +71,8 @@ def see(ledger: Ledger, sighting: Sighting) -> RosterEntry:
 
 def rest(ledger: Ledger, caller: Caller) -> None:
     """Inside a write: the agent's turn is over, so its waiter may start another."""
+    from tellwire.core.operations import questions
+
     if agent := ledger.agents.get(caller.conversation):
         agent.busy = False
         ledger.agents.save(agent)
@@ -92,6 +91,8 @@ def is_present(ledger: Ledger, conversation: str | None) -> bool:
 
 def end(ledger: Ledger, caller: Caller, *, whole_session: bool, is_cleared: bool = False) -> None:
     """Stop waiting for an agent, or for all of its session."""
+    from tellwire.core.operations import departures, succession
+
     with ledger.writing():
         leaver = ledger.agents.get(caller.conversation)
         if leaver and leaver.ended_ms is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tellwire.core.model.agents import RosterEntry
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.places import locate
-from tellwire.core.operations import calls, naming, succession
+from tellwire.core.operations import calls, naming
 from tellwire.core.store.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -58,6 +58,8 @@ def identify(ledger: Ledger, agent: RosterEntry, sighting: Sighting, is_new: boo
     if is_new and (elder := ledger.agents.get(agent.parent)):
         home = elder.caller
     if is_new and sighting.replaces:
+        from tellwire.core.operations import succession
+
         home = succession.take_over(ledger, agent, sighting.process, sighting.shares_process)
     if home and home.project and home.project != caller.project:
         caller.workspace, caller.project = home.workspace, home.project
