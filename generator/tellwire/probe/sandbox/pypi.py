@@ -24,7 +24,7 @@ def download(requirement: str, python: str, folder: Path) -> None:
 
 
 def versions(package: str, python: str) -> list[str]:
-    """Those with a wheel for this Python, without prereleases."""
+    """Those for this Python, without prereleases. pip lists one that has no wheel too."""
     with tempfile.TemporaryDirectory() as folder:
         argv = (*_pip(python, Path(folder)), "index", "versions", *_OPTIONS, "--", package)
         printed = installer.run("pip index", argv)

@@ -1,0 +1,83 @@
+"""The order of a survey's work, and what it says meanwhile."""
+
+import io
+import os
+import pty
+import termios
+import threading
+
+import pytest
+from support.toy import install_toy, toy_table
+
+from tellwire.probe import launches, progress
+from tellwire.probe.claims import Claim, channel, feature
+from tellwire.probe.errors import NotInstallable
+from tellwire.probe.progress import Progress
+from tellwire.probe.sandbox import npm
+from tellwire.probe.survey import Survey
+from tellwire.tables.load import parse_table
+
+WHOLE = parse_table(toy_table(caps=True, mcp=True, ui=True, features=True))
+
+
+def test_a_slow_download_that_fails_holds_up_no_other_host(project_folder, monkeypatch):
+    install_toy("1.0.0")
+    log, finished, other_has_finished = io.StringIO(), [], threading.Event()
+
+    def download(*_):
+        assert other_has_finished.wait(120)
+        raise NotInstallable("gone")
+
+    def note(host):
+        finished.append((host.observation.version, host.complete))
+        other_has_finished.set()
+
+    monkeypatch.setattr(npm, "download", download)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    tables = [parse_table(toy_table() | {"version": version}) for version in ("2.0.0", "1.0.0")]
+
+    with pytest.raises(NotInstallable, match=r"toy 2\.0\.0: gone"):
+        Survey(Progress(log), isolated=False)(tables, note, only=channel("next-event"))
+
+    assert finished == [("1.0.0", True)]
+    assert "[0 of 2] running toy delivery; getting toy 2.0.0\n" in log.getvalue()
+    assert "[1 of 2] toy 1.0.0: delivery (direct) took" in log.getvalue()
+    assert log.getvalue().endswith("[2 of 2] toy 2.0.0 could not be installed\n")
+
+
+@pytest.mark.parametrize(
+    ("claim", "scenarios"),
+    [
+        (channel("directed-push"), ["attention"]),
+        (feature("ask"), ["sessions", "decisions"]),
+        (Claim("caps", "Start"), ["delivery", "caps"]),
+    ],
+)
+def test_one_claim_needs_only_its_own_scenarios(claim, scenarios):
+    assert [launch.name for launch in launches.plan(WHOLE, claim)] == scenarios
+
+
+def test_terminals_start_first_and_leave_room_for_a_headless_run():
+    ready, running = [launch for _ in range(4) for launch in launches.plan(WHOLE)], []
+    while launch := launches.next_launch(ready, running, cores=2):
+        ready.remove(launch)
+        running.append(launch)
+    assert [launch.name for launch in running] == ["sessions", "sessions", "sessions", "delivery"]
+
+
+def test_a_log_gets_no_status_while_lines_are_coming(monkeypatch):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 1e9)
+    log = io.StringIO()
+    Progress(log).status("running")
+    assert not log.getvalue()
+
+
+def test_a_terminal_has_one_status_line_that_fits_and_is_erased(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    reader, screen = pty.openpty()
+    termios.tcsetwinsize(screen, (24, 8))
+    with os.fdopen(screen, "w") as stream, os.fdopen(reader, "rb") as drawn:
+        shown = Progress(stream)
+        shown.status("running for long")
+        shown.say("done")
+        assert drawn.readline() == b"\r\x1b[Krunning\r\x1b[Kdone\r\n"
