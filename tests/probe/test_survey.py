@@ -14,6 +14,7 @@ from tellwire.probe.claims import Claim, channel, feature
 from tellwire.probe.errors import NotInstallable
 from tellwire.probe.progress import Progress
 from tellwire.probe.sandbox import npm
+from tellwire.probe.scenarios import attention
 from tellwire.probe.survey import Survey
 from tellwire.tables.load import parse_table
 
@@ -81,3 +82,28 @@ def test_a_terminal_has_one_status_line_that_fits_and_is_erased(monkeypatch):
         shown.status("running for long")
         shown.say("done")
         assert drawn.readline() == b"\r\x1b[Krunning\r\x1b[Kdone\r\n"
+
+
+@pytest.mark.usefixtures("quick_typist")
+@pytest.mark.parametrize(
+    ("quirks", "result", "reason"),
+    [
+        (["never-wakes"], False, "did not start an idle agent's turn"),
+        (["never-wakes", "runs-no-hooks"], None, "No hook ran"),
+        (["wakes-on-a-key"], None, "only once a key was pressed"),
+    ],
+)
+def test_no_wake_is_false_only_if_nothing_else_was_in_the_way(
+    project_folder, monkeypatch, quirks, result, reason
+):
+    monkeypatch.setattr(attention, "_WAKE_LIMIT", 0.2)
+    install_toy("1.0.0", *quirks)
+    table = toy_table(ui=True)
+    del table["hooks"]["events"]["AfterTool"]["toast"]
+
+    survey = Survey(Progress(io.StringIO()), isolated=False)
+    (report,) = survey([parse_table(table)], only=channel("directed-push"))
+
+    found = report.observation.channels["directed-push"]
+    assert found.result is result
+    assert reason in found.reason

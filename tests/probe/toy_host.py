@@ -32,11 +32,11 @@ def text(words):
 
 def fire(event, **fields):
     """Run an event's hook, start its waiter if it has one, and return the hook's response."""
-    if event not in HOOKS:
+    if event not in HOOKS or "runs-no-hooks" in QUIRKS:
         return {}
     payload = json.dumps({**session, "cwd": os.getcwd(), **fields})
     hook, *others = HOOKS[event]
-    for waiter in others if "--ui" in sys.argv else ():
+    for waiter in others if "--ui" in sys.argv and "never-wakes" not in QUIRKS else ():
         pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
         waiters.append(subprocess.Popen(waiter["run"], shell=True, text=True, **pipes))
         with waiters[-1].stdin as stdin:
@@ -155,7 +155,12 @@ say(text(PROMPT))
 fire("Start")
 take_turn()
 while "--ui" in sys.argv:
-    if select.select([sys.stdin], [], [], 0.05)[0]:
+    if "wakes-on-a-key" in QUIRKS:
+        select.select([sys.stdin], [], [])
+        QUIRKS.remove("wakes-on-a-key")
+        while all(waiter.poll() != 2 for waiter in waiters):
+            time.sleep(0.05)
+    elif select.select([sys.stdin], [], [], 0.05)[0]:
         obey(input())
     for waiter in [waiter for waiter in waiters if waiter.poll() == 2]:
         waiters.remove(waiter)

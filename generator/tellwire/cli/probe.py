@@ -1,4 +1,4 @@
-"""`tellwire probe`, `bump`, `bisect` and `prune`."""
+"""`tellwire probe`, `bump` and `prune`."""
 
 import os
 import signal
@@ -50,7 +50,7 @@ def probe(
         sys.stdout.flush()
 
     tables = named or [table for table in project.pinned if table.probe]
-    reports = _survey(allow_network)(tables, finished)
+    reports = start_survey(allow_network)(tables, finished)
     passed = all(agreements) and all(each.complete for each in reports)
     if not reports:
         print("No pinned host has a probe section, so none was run.")
@@ -83,7 +83,7 @@ def bump(
     if version == pinned.version:
         _tell(f"{host} is already pinned at {version}.")
         return
-    planned = plan_bump(project, host, version, _survey(allow_network))
+    planned = plan_bump(project, host, version, start_survey(allow_network))
     for loss in planned.losses:
         _tell(f"lost: {loss}")
     found = compare(planned.old, planned.new, project.observation(pinned), planned.observation)
@@ -116,7 +116,7 @@ def _mb(size: int) -> str:
     return f"{size / 1e6:,.0f} MB"
 
 
-def _survey(allow_network: bool) -> "Survey":
+def start_survey(allow_network: bool) -> "Survey":
     from tellwire.probe.progress import Progress
     from tellwire.probe.survey import Survey
 
