@@ -36,6 +36,7 @@ COMMANDS = {
     "diff": ("tables:diff", "Show what is gained and lost between two tables."),
     "probe": ("probe:probe", "Run real hosts and record what arrives."),
     "bump": ("probe:bump", "Move a host's pin to a new version."),
+    "bisect": ("bisect:bisect", "Find the release of a host at which a claim changed."),
     "prune": ("probe:prune", "Delete downloaded hosts that are not pinned."),
     "serve": ("serve:serve", "Run the MCP server."),
     "token": ("serve:token", "Issue and revoke the HTTP server's tokens."),
