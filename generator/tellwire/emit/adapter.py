@@ -9,6 +9,7 @@ from tellwire.emit.native import HANDLER_SECONDS, WAKE_STATUS, timeout_seconds
 from tellwire.emit.plugin_call import plugin_call
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
+from tellwire.project.tool_names import shortened
 from tellwire.tables.model import CapSpec, EventSpec, Hooks, Output, Paths
 
 Code = dict[str, str]
@@ -65,6 +66,9 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
         event.name: changed for event in bundle.events if (changed := _overrides(event, variables))
     }
     observation = _observation(_fields(bundle, hooks), hooks, axes)
+    full_names = shortened(bundle) if "tool" in observation else {}
+    if full_names:
+        observation["tool"] = f"in_full({observation['tool']})"
     conditions = [(event.name, each) for event in bundle.events for each in event.when]
     own_input = _own_input(bundle, hooks)
     if own_input:
@@ -89,6 +93,7 @@ def _adapter(bundle: Bundle, hooks: Hooks) -> str:
         own_input=own_input,
         caller={"host": "HOST.name"} | {_CALLER_ARGUMENTS[a]: a for a in axes if a != "parent"},
         observation=observation,
+        full_names=full_names,
         shapes=shapes,
         events=events,
         tools=_tools(bundle),

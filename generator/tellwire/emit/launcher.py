@@ -12,6 +12,7 @@ from tellwire.core.store import faults, paths
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
 from tellwire.project.settings import Settings
+from tellwire.project.tool_names import shortened
 from tellwire.tables.model import EventSpec, Output
 
 BOOT_FILE = "runtime/boot.py"
@@ -106,7 +107,8 @@ def _words(bundle: Bundle, event: EventSpec) -> list[str]:
     joins = mechanism == "arguments" or (mechanism is not None and event.kind == "before-tool")
     hooks = bundle.table.hooks
     prefix = bundle.own_tool_prefix if joins or "allow" in event.outputs else None
-    words = [prefix, *(hooks.subagent_tools if hooks else ())] if bundle.serves_notices else []
+    own = [prefix, *shortened(bundle)] if prefix else []
+    words = [*own, *(hooks.subagent_tools if hooks else ())] if bundle.serves_notices else []
     words += _quoted(bundle.tracked_tools) if event.kind != "tool-failed" else []
     return [*filter(None, dict.fromkeys([*words, *_quoted(bundle.tools_handled_at(event) or [])]))]
 

@@ -11,7 +11,7 @@ from tellwire.tables.model import Table
 def shares_server_names(table: Table) -> bool:
     """Whether the host names a plugin's tools by their server alone."""
     prefix = table.hooks and table.hooks.own_tool_prefix
-    return bool(table.mcp and prefix and "{plugin}" not in prefix)
+    return bool(table.mcp and prefix and "{plugin" not in prefix)
 
 
 def rivals(bundle: Bundle, installed: Iterable[FoundBundle]) -> Iterator[Check]:

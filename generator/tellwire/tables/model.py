@@ -172,6 +172,7 @@ class Hooks:
     tools: Mapping[str, ToolSpec]
     foreign_keys: tuple[str, ...]
     own_tool_prefix: str | None
+    long_tool_names: Literal["hashed"] | None
     subagent_tools: tuple[str, ...]
     subagents_stop: bool
     shares_process: bool
@@ -429,6 +430,7 @@ def _hooks(data: Json) -> Hooks:
         },
         foreign_keys=tuple(data.get("foreign-keys", ())),
         own_tool_prefix=data.get("own-tool-prefix"),
+        long_tool_names=data.get("long-tool-names"),
         subagent_tools=(tools,) if isinstance(tools, str) else tuple(tools),
         subagents_stop=data.get("subagents-stop", False),
         shares_process=data.get("shares-process", False),

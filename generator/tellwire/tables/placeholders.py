@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from hashlib import sha256
 
 from tellwire.core.rules.placeholders import PLACEHOLDER
 from tellwire.tables.problems import Steps
 
-NAMES = ("plugin", "server", "server-snake")
+NAMES = ("plugin", "server", "server-snake", "plugin-hashed")
 PATH_START = re.compile(r"~|\$\{\w+:-[\w~./-]*\}")
 # What the scripted model's tool calls are given.
 CALL_VALUES = (
@@ -17,7 +18,15 @@ CALL_VALUES = (
 
 def names(plugin: str, server: str) -> dict[str, str]:
     """The values of `NAMES`. Some hosts turn the hyphens of a server's name into underscores."""
-    return dict(zip(NAMES, (plugin, server, server.replace("-", "_")), strict=True))
+    return dict(
+        zip(NAMES, (plugin, server, server.replace("-", "_"), _hashed(plugin)), strict=True)
+    )
+
+
+def _hashed(plugin: str) -> str:
+    """The plugin's id in its own marketplace, made fit for a tool's name and kept unique."""
+    digest = sha256(f"{plugin}@{plugin}".encode()).hexdigest()
+    return f"{plugin}_{plugin}"[:48] + f"_{digest[:8]}"
 
 
 def for_double_quotes(path: str) -> str:
