@@ -40,8 +40,8 @@ def _file_names(section: str, files: Json) -> Iterator[Finding]:
         if path in seen:
             yield steps, "another file differs from this one only in case; rename one"
         seen.add(path)
-        if path.suffix != ".json":
-            yield steps, "these files are written as JSON; end the name with .json"
+        if path.suffix not in (".json", ".yaml"):
+            yield steps, "these files are written as JSON; end the name with .json, or .yaml"
         for folder in path.parents:
             if folder.suffix in (".json", ".py", ".sh", ".js") or folder.name == ".git":
                 yield steps, f"{quoted(folder.name)} cannot be a folder of a bundle; rename it"
