@@ -1,4 +1,4 @@
-"""A headless run in which notices travel by every hook and by MCP."""
+"""A run, headless if the host allows, in which notices travel by every hook and by MCP."""
 
 import base64
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tellwire.core.operations.nudging import NUDGE
 from tellwire.probe.claims import Claim, Findings, channel, feature, unknown, verdict
-from tellwire.probe.fake_model.script import ROOT, Fail, HostTool, Read, Shell, Step
+from tellwire.probe.fake_model.script import ROOT, Fail, HostTool, Read, Script, Shell, Step
 from tellwire.probe.scenarios.lineage import Lineage
 from tellwire.probe.scenarios.tool_tour import ToolTour
 from tellwire.probe.trial.run import Trial, canary, eventually
@@ -23,6 +23,7 @@ _FEATURES = (
 )
 _INBOX = "agent-bundle://notices/inbox"
 _SIGNAL_LIMIT = 30
+_CONTINUATION_LIMIT = 30
 _PICTURE = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4/58BAAT/Af9dfQKHAAAAAElFTkSuQmCC"
 )
@@ -55,7 +56,7 @@ def settle(trial: Trial) -> Findings:
         # A broadcast never continues a headless run.
         lambda: lineage.tell(ROOT, "at-stop", "--actionable"),
     ]
-    trial.host.run({ROOT: root, **lineage.child_scripts()})
+    _play(trial, {ROOT: root, **lineage.child_scripts()})
     events = {Claim("events", e.name): _context(trial, e) for e in _carriers(trial.table)}
     return {
         **events,
@@ -66,6 +67,17 @@ def settle(trial: Trial) -> Findings:
         feature("built-in-tools"): tour.result(),
         feature("stop-continuation"): _continuation(trial),
     }
+
+
+def _play(trial: Trial, script: Script) -> None:
+    if not (trial.table.probe or {}).get("terminal", {}).get("for-tools"):
+        trial.host.run(script)
+        return
+    screen, transcript = trial.host.open(script), trial.host.transcript
+    screen.wait(transcript.turns, "end its first turn")
+    trial.host.raise_faults()
+    if any(event.continuation for event in trial.table.events.values()):
+        screen.reaches(lambda: transcript.count(NUDGE), _CONTINUATION_LIMIT)
 
 
 def _carriers(table: Table) -> list[EventSpec]:

@@ -109,7 +109,7 @@ class RealHost:
         return self.transcript
 
     def open(self, script: Script, answers: Mapping[str, str] | None = None) -> Terminal:
-        """Start the terminal UI on a script, and return at once."""
+        """Start the terminal UI on a script, and return once it has been given its prompt."""
         self._direct(script)
         return self.join(ROOT, answers=answers)
 
@@ -124,7 +124,7 @@ class RealHost:
         folder: Path | None = None,
         answers: Mapping[str, str] | None = None,
     ) -> Terminal:
-        """Start one more terminal UI in the current run, for this agent, and return at once."""
+        """Start one more terminal UI in the current run, for this agent, as `open` does."""
         terminal = self._recipe["terminal"]
         argv = [self._recipe["command"], *self._arguments(terminal["args"], agent)]
         all_answers = {
@@ -132,7 +132,11 @@ class RealHost:
             **self._load.get("answers", {}),
             **(answers or {}),
         }
-        return Terminal(self.sandbox, argv, {**self.env, **(env or {})}, all_answers, folder)
+        screen = Terminal(self.sandbox, argv, {**self.env, **(env or {})}, all_answers, folder)
+        if "ready" in terminal:
+            screen.wait(lambda: screen.shows(terminal["ready"]), "get ready for a prompt")
+            self.prompt(screen, agent)
+        return screen
 
     def prompt(self, screen: Terminal, agent: str = ROOT) -> str:
         """Type a further prompt, which plays the next steps.
