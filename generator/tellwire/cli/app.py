@@ -12,8 +12,8 @@ from tellwire.core.model.errors import TellwireError
 
 # name: (module and attribute under tellwire.cli, its line in `tellwire --help`)
 COMMANDS = {
-    "post": ("notices:post", "Post a notice to agents."),
-    "withdraw": ("notices:withdraw", "Withdraw the notices posted with a template."),
+    "post": ("post:post", "Post a notice to agents."),
+    "withdraw": ("post:withdraw", "Withdraw the notices posted with a template."),
     "run": ("run:run", "Run a command, and tell agents if it fails."),
     "drain": ("notices:drain", "Read a caller's unread notices."),
     "list": ("notices:list_", "List pending and muted notices without reading them."),

@@ -1,206 +1,35 @@
-"""The commands that post and read notices."""
+"""The commands that read notices and the roster."""
 
-import json
-import os
-import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from tellwire.cli import notice_text
+from tellwire.cli.acting import As, open_as, open_as_reader, show
 from tellwire.cli.options import AsJson, PluginName
-from tellwire.core.model.callers import Caller
-from tellwire.core.model.errors import NoReply, NoticeError
-from tellwire.core.model.places import here
-from tellwire.core.model.units import parse_duration
 from tellwire.core.operations import (
     acknowledging,
     delivery,
     muting,
     naming,
-    posting,
     views,
-    whereabouts,
-    withdrawing,
 )
 from tellwire.core.operations import roster as agents
-from tellwire.core.operations.audience import acting_as
 from tellwire.core.operations.inbox import Channel
-from tellwire.core.rules.drafts import MOST_TEXT_BYTES, Draft, Picture
-from tellwire.core.store.ledger import Ledger
-from tellwire.project import session
 
-Template = Annotated[str, typer.Argument(help="A fixed sentence. Put what varies in params.")]
 Key = Annotated[str, typer.Argument(help="A key, as list shows it, or a notice's id.")]
-As = Annotated[
-    str | None,
-    typer.Option(
-        "--as",
-        metavar="AXES",
-        help="Act as this caller: host=H,conversation=ID, or an agent's name.",
-    ),
-]
-Source = Annotated[
-    str, typer.Option(metavar="NAME", help="Who posts. Scripts that share it share withdrawal.")
-]
-Server = Annotated[
-    str | None,
-    typer.Option(metavar="URL", help="Use this HTTP server's ledger, with $TELLWIRE_TOKEN."),
-]
-
-
-def post(
-    template: Template,
-    param: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--param",
-            "-p",
-            metavar="KEY=VALUE",
-            help="A param. @FILE reads a file, @- standard input, and @@ starts with an @.",
-        ),
-    ] = None,
-    image: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=FILE", help="A picture. It is not redacted.")
-    ] = None,
-    to: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="ENTRY",
-            help="*, an agent's name, person, editor:PATH, branch=NAME, a caller key or axes. "
-            "Default: *.",
-        ),
-    ] = None,
-    severity: Annotated[str, typer.Option(metavar="S", help="info, warn or error.")] = "info",
-    sensitivity: Annotated[
-        str, typer.Option(metavar="S", help="public, internal or secret.")
-    ] = "internal",
-    ttl: Annotated[
-        str | None,
-        typer.Option(metavar="DURATION", help="Time to live, such as 10m. Default: 24h."),
-    ] = None,
-    source: Source = "cli",
-    actionable: Annotated[
-        bool | None,
-        typer.Option(
-            "--actionable/--background",
-            help="Whether agents should act on it. Default: yes, except for *.",
-        ),
-    ] = None,
-    replace: Annotated[
-        bool,
-        typer.Option("--replace", help="First withdraw this source's last with this template."),
-    ] = False,
-    delay: Annotated[
-        str | None, typer.Option(metavar="DURATION", help="Hold it back this long, such as 10m.")
-    ] = None,
-    idempotency_key: Annotated[
-        str | None, typer.Option(metavar="KEY", help="A further post with this key does nothing.")
-    ] = None,
-    reply_to: Annotated[
-        str | None, typer.Option(metavar="ID", help="Answer this notice. It goes to its poster.")
-    ] = None,
-    wait: Annotated[
-        str | None,
-        typer.Option(metavar="DURATION", help="Print the reply, or exit 1 and say why none came."),
-    ] = None,
-    server: Server = None,
-    caller: As = None,
-    plugin: PluginName = None,
-    as_json: AsJson = False,
-) -> None:
-    """Post a notice to agents, and say whom it addressed."""
-    wait_ms = None if wait is None else parse_duration(wait)
-    if wait_ms and (server or actionable is False):
-        raise NoticeError("--wait goes with neither --server nor --background")
-    texts, files = _pairs("-p", param), _pairs("--image", image)
-    if both := texts.keys() & files.keys():
-        raise NoticeError(f"the param {min(both)!r} is given twice")
-    params = {name: _param_value(value) for name, value in texts.items()}
-    pictures = {name: Picture._read(path) for name, path in files.items()}
-    options: dict[str, Any] = {
-        "source": source,
-        "severity": severity,
-        "sensitivity": sensitivity,
-        "actionable": True if wait_ms else actionable,
-        "ttl_ms": None if ttl is None else parse_duration(ttl),
-        "delay_ms": None if delay is None else parse_duration(delay),
-        "replace": replace,
-        "idempotency_key": idempotency_key,
-        "reply_to": reply_to,
-    }
-    if server:
-        data = {name: picture.data for name, picture in pictures.items()}
-        posted = _remote(caller).post(server, template, params, data, to, **options)
-    else:
-        draft = Draft(template, params | pictures, is_question=bool(wait_ms), **options)
-        ledger, poster = _open(plugin, caller)
-        posted = posting.post(ledger, poster, draft, to, None if caller else here())
-        if wait_ms:
-            return _await_reply(ledger, poster, posted, wait_ms, as_json)
-    _print(posted, as_json, notice_text.posted(posted))
-
-
-def _await_reply(
-    ledger: Ledger, asker: Caller, posted: dict[str, Any], wait_ms: int, as_json: bool
-) -> None:
-    """Standard output holds the reply alone, so that a script can take it."""
-    from tellwire.core.operations import asking
-
-    print(notice_text.posted(posted), file=sys.stderr, flush=True)
-    try:
-        reply = asking.wait_for_reply(ledger, asker, posted["id"], wait_ms)
-    except NoReply as error:
-        _print({**posted, "reply": None, "noReply": str(error)}, as_json, "")
-        print(error, file=sys.stderr)
-        raise typer.Exit(1) from None
-    _print({**posted, "reply": reply}, as_json, notice_text.reply(reply))
-
-
-def withdraw(
-    template: Template,
-    source: Source = "cli",
-    all_work_trees: Annotated[
-        bool,
-        typer.Option("--all-work-trees", help="Also those from the project's other work trees."),
-    ] = False,
-    tell: Annotated[
-        bool, typer.Option("--tell", help="Tell those who had it that it no longer holds.")
-    ] = False,
-    server: Server = None,
-    caller: As = None,
-    plugin: PluginName = None,
-    as_json: AsJson = False,
-) -> None:
-    """Withdraw a source's open notices from this work tree, whoever they address."""
-    done: dict[str, Any]
-    if server:
-        if all_work_trees:
-            raise NoticeError("a server has one work tree; leave out --all-work-trees")
-        done = {"withdrawn": _remote(caller).withdraw(server, template, source, tell)}
-    else:
-        ledger, poster = _open(plugin, caller)
-        done = withdrawing.withdraw(
-            ledger,
-            template,
-            sources=[source],
-            directory=poster.workspace if caller else here(),
-            all_work_trees=all_work_trees,
-            tell=tell,
-        ).as_json()
-    _print(done, as_json, notice_text.withdrawn(done))
 
 
 def drain(caller: As = None, plugin: PluginName = None, as_json: AsJson = False) -> None:
     """Print a caller's unread notices as it would receive them, and mark them read for it."""
-    ledger, reader = _open_as_reader(plugin, caller)
+    ledger, reader = open_as_reader(plugin, caller)
     claimed = delivery.claim(ledger, reader, Channel("mcp-inbox", ledger.plugin.shown_ceiling))
     if claimed is None:
-        _print(None, as_json, "")
+        show(None, as_json, "")
         return
     pictures = [{"mimeType": kind, "path": path} for kind, path in claimed.pictures]
     try:
-        _print({"block": claimed.text, "noticeImages": pictures}, as_json, claimed.text)
+        show({"block": claimed.text, "noticeImages": pictures}, as_json, claimed.text)
     except OSError:
         claimed.release()
         raise
@@ -216,30 +45,30 @@ def list_(
     as_json: AsJson = False,
 ) -> None:
     """List the open notices addressed to a caller, and the keys it muted. Marks nothing read."""
-    ledger, reader = _open(plugin, caller)
+    ledger, reader = open_as(plugin, caller)
     ceiling = ledger.plugin.shown_ceiling
     found = (
         views.list_all(ledger, ceiling) if everything else views.list_for(ledger, reader, ceiling)
     )
-    _print(found, as_json, notice_text.listing(found, ledger.now()))
+    show(found, as_json, notice_text.listing(found, ledger.now()))
 
 
 def suppress(
     key: Key, caller: As = None, plugin: PluginName = None, as_json: AsJson = False
 ) -> None:
     """Mute a key for one caller until its session ends. The key keeps counting."""
-    ledger, reader = _open_as_reader(plugin, caller)
+    ledger, reader = open_as_reader(plugin, caller)
     done = muting.suppress(ledger, reader, key, ledger.plugin.shown_ceiling)
-    _print(done, as_json, notice_text.done(done))
+    show(done, as_json, notice_text.done(done))
 
 
 def unsuppress(
     key: Key, caller: As = None, plugin: PluginName = None, as_json: AsJson = False
 ) -> None:
     """Stop muting a key for one caller."""
-    ledger, reader = _open_as_reader(plugin, caller)
+    ledger, reader = open_as_reader(plugin, caller)
     done = muting.unsuppress(ledger, reader, key, ledger.plugin.shown_ceiling)
-    _print(done, as_json, notice_text.done(done))
+    show(done, as_json, notice_text.done(done))
 
 
 def ack(
@@ -249,16 +78,16 @@ def ack(
     as_json: AsJson = False,
 ) -> None:
     """Acknowledge a notice as one of its recipients."""
-    ledger, reader = _open_as_reader(plugin, caller)
+    ledger, reader = open_as_reader(plugin, caller)
     done = acknowledging.acknowledge(ledger, reader, notice, ledger.plugin.shown_ceiling)
-    _print(done, as_json, notice_text.done(done))
+    show(done, as_json, notice_text.done(done))
 
 
 def published(caller: As = None, plugin: PluginName = None, as_json: AsJson = False) -> None:
     """Show what the command line posted from this workspace, in every state, with receipts."""
-    ledger, reader = _open(plugin, caller)
+    ledger, reader = open_as(plugin, caller)
     found = views.published(ledger, reader, ledger.plugin.shown_ceiling)
-    _print({"published": found}, as_json, notice_text.rows(found, ledger.now()) or "No notices.")
+    show({"published": found}, as_json, notice_text.rows(found, ledger.now()) or "No notices.")
 
 
 def roster(
@@ -268,10 +97,10 @@ def roster(
     as_json: AsJson = False,
 ) -> None:
     """List the agents that hooks have seen in this project."""
-    ledger, reader = _open(plugin, caller)
+    ledger, reader = open_as(plugin, caller)
     project = None if everything else reader.project
     found = agents.listing(ledger, project)
-    _print({"agents": found}, as_json, notice_text.roster(found, ledger.now()))
+    show({"agents": found}, as_json, notice_text.roster(found, ledger.now()))
 
 
 def name(
@@ -281,66 +110,6 @@ def name(
     as_json: AsJson = False,
 ) -> None:
     """Rename a running agent. Notices to the new name then reach it."""
-    ledger, named = _open(plugin, agent)
+    ledger, named = open_as(plugin, agent)
     done = naming.rename(ledger, named, new_name)
-    _print(done, as_json, notice_text.renamed(done))
-
-
-def _open(plugin: str | None, axes: str | None) -> tuple[Ledger, Caller]:
-    ledger = session.open_ledger(plugin)
-    if axes is None:
-        return ledger, Caller(host="cli", directory=whereabouts.home_of(ledger, here()))
-    return ledger, acting_as(ledger, axes, here())
-
-
-def _open_as_reader(plugin: str | None, axes: str | None) -> tuple[Ledger, Caller]:
-    ledger, reader = _open(plugin, axes)
-    if reader.key is None:
-        raise NoticeError(
-            "this command acts for one caller, whose identity is unknown; "
-            "give --as conversation=ID, or --as with a name from `tellwire roster`"
-        )
-    return ledger, reader
-
-
-def _remote(caller: str | None) -> Any:
-    if caller is not None:
-        raise NoticeError("with --server the token says who is calling; leave out --as")
-    from tellwire.serve import remote
-
-    return remote
-
-
-def _pairs(option: str, given: list[str] | None) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for pair in given or ():
-        name, equals, value = pair.partition("=")
-        if not name or not equals:
-            raise NoticeError(f"write each {option} as KEY=VALUE, with a key before the =")
-        if name in pairs:
-            raise NoticeError(f"the param {name!r} is given twice")
-        pairs[name] = value
-    return pairs
-
-
-def _param_value(value: str) -> str:
-    if not value.startswith("@") or value.startswith("@@"):
-        return value.removeprefix("@")
-    path = value[1:]
-    source = 0 if path == "-" else os.path.expanduser(path)
-    try:
-        with open(source, encoding="utf-8-sig", closefd=path != "-") as file:
-            # One character past the limit is enough to be refused, however long the file is.
-            text = file.read(MOST_TEXT_BYTES + 2)
-    except OSError as error:
-        raise NoticeError(
-            f"cannot read {path}: {error.strerror}; write @@ for a plain @"
-        ) from error
-    except UnicodeError as error:
-        raise NoticeError(f"{path} is not UTF-8 text; save it as UTF-8") from error
-    return text.removesuffix("\n")
-
-
-def _print(result: object, as_json: bool, text: str) -> None:
-    if as_json or text:
-        print(json.dumps(result, indent=2) if as_json else text, flush=True)
+    show(done, as_json, notice_text.renamed(done))
