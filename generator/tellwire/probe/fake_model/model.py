@@ -95,8 +95,9 @@ class Model:
         """Answer a compaction. The summary keeps who the agent is, and nothing that it was told."""
         name = (_MARKER.findall(request.text) or [ROOT])[-1]
         self.transcript.add(replace(request, summarizes=name))
-        # Hosts look for one tag or the other.
-        text = f"<summary><state_snapshot>{SUMMARY} {prompt_for(name)}</state_snapshot></summary>"
+        # Hosts look for one tag or the other, or for the heading.
+        said = f"\n## Objective\n{SUMMARY} {prompt_for(name)}"
+        text = f"<summary><state_snapshot>{said}</state_snapshot></summary>"
         return self._wire.reply(request.path, request.body, text, [])
 
     def _speaker(self, path: str, body: Json) -> str | None:
