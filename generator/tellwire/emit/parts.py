@@ -31,7 +31,7 @@ def for_shim(bundle: Bundle) -> dict[str, dict[str, Any]]:
         key: {} for key in ("skills", "skillDescriptions", "commands", "agents")
     }
     for part, spec in _taken(bundle):
-        if part.kind == "skills" or spec.form == "skill":
+        if spec.form == "skill" or (spec.form == "shim" and part.kind == "skills"):
             found["skills"][part.name] = str(_path(part, spec).parent)
             found["skillDescriptions"][part.name] = part.description
         elif spec.form == "shim":
