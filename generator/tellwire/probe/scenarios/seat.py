@@ -17,6 +17,7 @@ class Seat:
         self.agent = agent
         self.signature = ""
         self._turn(self._open)
+        self.first_signature = self.signature
         self.conversation = trial.tap.conversation_that_ran(self.signature)
 
     def take_turn(self) -> None:

@@ -117,7 +117,9 @@ def _survival(
     endings = trial.hooks_run("session-end")
     # A UI that was still busy ignores the command, which shows only in the next request.
     for attempt in range(_MOST_TRIES):
-        label, earlier = f"{done}-{attempt}", seat.signature
+        # A compaction may keep the last turn whole.
+        earlier = seat.first_signature if done == "compacted" else seat.signature
+        label = f"{done}-{attempt}"
         trial.post(label, "--to", _FIRST)
         reset()
         seat.take_turn()
@@ -136,4 +138,4 @@ def _survival(
             f"{notice} reached the model {when}.",
             f"{notice} did not reach the model afterwards.",
         )
-    return unknown(f"The session was not {done}: the model was still sent its last turn.")
+    return unknown(f"The session was not {done}: the model was still sent an earlier turn.")
