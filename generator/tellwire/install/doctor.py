@@ -1,6 +1,5 @@
 """Every link between `post` and a host's model, checked in turn."""
 
-import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,19 +9,18 @@ from pathlib import Path
 from tellwire.core.model.errors import TellwireError
 from tellwire.core.rules.placeholders import fill
 from tellwire.emit.output import render_bundle
-from tellwire.install import programs, state_checks, surroundings
+from tellwire.install import state_checks, surroundings
 from tellwire.install.canary import try_bundle
 from tellwire.install.checks import Check, note, ok, problem
 from tellwire.install.found_bundles import FoundBundle, found_bundles, read_bundle
 from tellwire.install.presence import Presence, ask, is_active, look, stale_files
 from tellwire.install.rivals import rivals
 from tellwire.install.target import Files, Target
+from tellwire.install.versions import referral, version_of
 from tellwire.project.bundle import Bundle, resolve
 from tellwire.project.model import Project
 from tellwire.project.settings import Settings
 from tellwire.tables.placeholders import names
-
-_VERSION = re.compile(r"\d+(\.\d+)+(-[0-9A-Za-z]+([.-][0-9A-Za-z]+)*)?")
 
 
 @dataclass(frozen=True)
@@ -142,11 +140,15 @@ class _Examination:
 
     def _version(self, program: str) -> Iterator[Check]:
         table = self._table
-        found = _VERSION.search(programs.run([program, "--version"]))
-        if found is None:
+        version = version_of(program)
+        if version is None:
             yield note("version", f"`{program} --version` printed no version")
             return
-        version, server = found[0], self._project.settings.server
+        server = self._project.settings.server
+        if other := referral(table, version):
+            remedy = f"run `tellwire uninstall {self.host}` and `tellwire install {other.instead}`"
+            yield problem("version", f"{version}: {self._worded(other.text, server)}", remedy)
+            return
         limits = [each for each in table.limits if each.is_versioned and each.holds_on(version)]
         lost = [each for each in limits if not each.holds_on(table.version)]
         losses = [self._worded(each.text, server) for each in lost]

@@ -15,6 +15,7 @@ from tellwire.install.programs import ProgramFailed
 from tellwire.install.rivals import rivals, shares_server_names
 from tellwire.install.steps import InstallStep
 from tellwire.install.target import WHOLE_BUNDLE, Files, Target, files_to_install, placed
+from tellwire.install.versions import referral, version_of
 from tellwire.project.model import Project
 
 
@@ -101,6 +102,13 @@ def _require_installable(project: Project, target: Target) -> None:
     if not (install.add or install.copy or install.user_steps):
         raise TellwireError(f"{table.file_name} has no install section; pin a table that has one")
     _require_program(target, f"install {table.title} first")
+    if target.program and any(limit.instead for limit in table.limits):
+        version = version_of(target.program)
+        if version and (other := referral(table, version)):
+            raise TellwireError(
+                f"{target.program} is version {version}. {target.filled(other.text)} "
+                f"Run `tellwire install {other.instead}`, or put the other version first on PATH"
+            )
 
 
 def _lacks_program(target: Target) -> bool:

@@ -202,6 +202,8 @@ class Limit:
     doctor: bool
     since: str | None
     below: str | None
+    instead: str | None = None
+    """The host whose bundle those versions need."""
 
     @property
     def is_versioned(self) -> bool:
@@ -370,7 +372,13 @@ def build_table(data: Json) -> Table:
         probe=data.get("probe"),
         data=data,
         limits=tuple(
-            Limit(each["text"], each.get("doctor", False), each.get("from"), each.get("below"))
+            Limit(
+                each["text"],
+                each.get("doctor", False),
+                each.get("from"),
+                each.get("below"),
+                each.get("instead"),
+            )
             for each in data.get("limits", ())
         ),
     )
