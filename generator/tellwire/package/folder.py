@@ -32,8 +32,9 @@ def render_package(
     shared = packaged.shared_files(project.settings)
     version = _version(project.settings.version, _content(project, folders, shared))
     project = replace(project, settings=replace(project.settings, version=version))
-    page = readme(project.settings, tables, folders, repository or Repository())
-    files = packaged.joined(_content(project, folders, shared), {"README.md": page.encode()})
+    content = _content(project, folders, shared)
+    page = readme(project.settings, tables, folders, repository or Repository(), content)
+    files = packaged.joined(content, {"README.md": page.encode()})
     listing = manifest.listing(files, package=project.settings.name, version=version)
     return Package(version, folders, packaged.joined(files, {manifest.NAME: listing.encode()}))
 

@@ -1,8 +1,9 @@
 """The commands with which each host installs a published package, and the README that has them."""
 
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from tellwire.core.rules.placeholders import fill
 from tellwire.emit.templating import render
@@ -32,18 +33,25 @@ class Instructions:
 
 
 def readme(
-    settings: Settings, tables: Sequence[Table], folders: Mapping[str, str], repository: Repository
+    settings: Settings,
+    tables: Sequence[Table],
+    folders: Mapping[str, str],
+    repository: Repository,
+    files: Collection[str],
 ) -> str:
     return render(
         "package/README.md.j2",
         settings=settings,
         placeholder=UNKNOWN_URL if repository.url == UNKNOWN_URL else None,
-        hosts=[_instructions(table, settings, folders[table.host], repository) for table in tables],
+        hosts=[
+            _instructions(table, settings, folders[table.host], repository, files)
+            for table in tables
+        ],
     )
 
 
 def _instructions(
-    table: Table, settings: Settings, folder: str, repository: Repository
+    table: Table, settings: Settings, folder: str, repository: Repository, files: Collection[str]
 ) -> Instructions:
     plugin, url, branch = settings.name, repository.url, repository.branch
     values = {
@@ -62,6 +70,7 @@ def _instructions(
         copies = [
             line
             for path, target in table.install.copy.items()
+            if any(PurePosixPath(file).is_relative_to(f"{folder}/{path}") for file in files)
             for line in _copy(str(values["bundle"]), path, fill(target, values))
         ]
         clone = ("git", "clone", "--branch={branch}", "{url}", "{plugin}")
