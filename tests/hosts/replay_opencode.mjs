@@ -8,7 +8,7 @@ const client = { session: { get: async ({ path }) => ({ data: sessions.get(path.
 const plugin = (await import(pathToFileURL(shim))).default;
 const hooks = await plugin.server({ client, directory: "/example/ws" });
 // Only a hook's first argument was captured.
-const second = { message: {}, parts: [{ type: "text", text: "go" }], args: {}, output: "" };
+const second = { message: {}, parts: [{ type: "text", text: "go" }], args: {}, output: "", env: {} };
 
 for (const line of readFileSync(captures, "utf8").trim().split("\n")) {
   const { case: name, message } = JSON.parse(line);
