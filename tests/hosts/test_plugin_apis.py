@@ -32,7 +32,7 @@ def amp(box):
 
 def type_errors(*files):
     compiler = npm.install("typescript", "5.9.3") / "typescript/bin/tsc"
-    options = "--noEmit --strict --allowJs --checkJs --skipLibCheck --target es2022 --types node"
+    options = "--noEmit --strict --allowJs --checkJs --skipLibCheck --target es2024 --types node"
     types = npm.install("@types/node", "22.20.8") / "@types"
     argv = ["node", compiler, *options.split(), "--module", "preserve", "--typeRoots", types]
     done = subprocess.run([*argv, *files], capture_output=True, text=True)
@@ -55,6 +55,12 @@ def test_the_amp_bundle_fits_amps_declarations(amp, bundle):
 def test_the_opencode_bundle_fits_opencodes_declarations(bundle):
     folder = bundle("opencode", "1.19.5")
     (folder / "node_modules").symlink_to(npm.install("@opencode-ai/plugin", OPENCODE_TYPES))
+    assert type_errors(folder / "index.js") == ""
+
+
+def test_the_cline_bundle_fits_clines_declarations(bundle):
+    folder = bundle("cline", "3.0.76")
+    (folder / "node_modules").symlink_to(npm.install("@cline/shared", "0.2.2"))
     assert type_errors(folder / "index.js") == ""
 
 

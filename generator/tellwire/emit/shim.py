@@ -3,12 +3,14 @@
 import json
 from pathlib import PurePosixPath
 
+from tellwire.core.mcp.definitions import BUILT_IN_TOOLS
 from tellwire.emit import parts
 from tellwire.emit.launcher import guards
 from tellwire.emit.native import pattern_for, timeout_seconds
 from tellwire.emit.templating import render
 from tellwire.project.bundle import Bundle
 from tellwire.tables import shims
+from tellwire.tables.model import Json
 
 
 def files(bundle: Bundle) -> dict[str, str]:
@@ -41,11 +43,20 @@ def files(bundle: Bundle) -> dict[str, str]:
     for source in shims.by_name()[table.hooks.shim].files:
         name = PurePosixPath(source).name
         if name.endswith(".j2"):
-            text = render(f"shim/{source}", table=table.file_name, wiring=wiring)
+            text = render(
+                f"shim/{source}", table=table.file_name, wiring=wiring, tools=_tools(bundle)
+            )
         else:
             text = (shims.FOLDER / source).read_text(encoding="utf-8")
         found[name.removesuffix(".j2")] = text
     return found
+
+
+def _tools(bundle: Bundle) -> list[Json]:
+    """The server's tools, as it lists them."""
+    own = {tool.name: tool for tool in bundle.extension.tools} if bundle.extension else {}
+    names = bundle.tool_names if bundle.has_server else []
+    return [(BUILT_IN_TOOLS | own)[name].for_wire() for name in names]
 
 
 def _pattern(tools: list[str] | None) -> str:
