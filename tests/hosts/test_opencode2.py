@@ -1,4 +1,4 @@
-"""opencode 2: its captured calls through the shim, the real host, and telling it from opencode 1."""
+"""opencode 2: its captured calls, the real host, and telling it from version 1."""
 
 import pytest
 from support.captures import captured
