@@ -3,6 +3,7 @@
 import io
 import os
 import pty
+import sysconfig
 import termios
 import threading
 
@@ -44,6 +45,13 @@ def test_a_slow_download_that_fails_holds_up_no_other_host(project_folder, monke
     assert "[0 of 2] running toy delivery; getting toy 2.0.0\n" in log.getvalue()
     assert "[1 of 2] toy 1.0.0: delivery (direct) took" in log.getvalue()
     assert log.getvalue().endswith("[2 of 2] toy 2.0.0 could not be installed\n")
+
+
+def test_pythons_settings_are_loaded_before_two_launches_can_race_for_them(monkeypatch):
+    readers = []
+    monkeypatch.setattr(sysconfig, "get_config_vars", lambda: readers.append(threading.get_ident()))
+    Survey(Progress(io.StringIO()), isolated=False)([])
+    assert readers == [threading.get_ident()]
 
 
 @pytest.mark.parametrize(

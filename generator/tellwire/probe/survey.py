@@ -1,6 +1,7 @@
 """Probing tables: run every scenario of each, side by side, and fold the results into records."""
 
 import os
+import sysconfig
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -103,6 +104,8 @@ class _Round:
         self._stopped = False
 
     def run(self) -> None:
+        # Each launch reads these to find ruff. In Python 3.11 their first use is not thread-safe.
+        sysconfig.get_config_vars()
         with ThreadPoolExecutor(most_at_once(self._cores) + _DOWNLOADS_AT_ONCE) as pool:
             try:
                 while busy := self._start_more(pool):
