@@ -13,6 +13,8 @@ import { wiring } from "./wiring.js";
 
 // Why a session ends, when another goes on in its place.
 const REPLACEMENTS = ["new", "fork"];
+// A line that Oh My Pi may take for a command of its own, of the shell or of Python.
+const COMMAND = /^[/!$]/;
 
 /** The running agents of this process, by session. @type {Map<string, Context["sessionManager"]>} */
 const running = new Map();
@@ -22,12 +24,15 @@ export default function (host) {
   const onOhMyPi = /** @type {UntypedOn} */ (host.on.bind(host));
   /** @type {Caller | undefined} */
   let current;
-  /** What a handler said at the session's start, until its prompt. @type {string | undefined} */
+  /** What handlers have said for the next prompt. @type {string | undefined} */
   let opening;
   /** Whether this plugin has continued the turn. */
   let continued = false;
   /** The stop event that let the turn end. @type {string | undefined} */
   let stoppedBy;
+  /** Queued prompts that a handler has already let through. @type {Set<string>} */
+  const screened = new Set();
+  let showsDenial = false;
 
   offerParts(host);
   offerServer(host);
@@ -113,14 +118,29 @@ export default function (host) {
     if (words) host.sendMessage(hidden(words), { deliverAs: streamingBehavior ?? "nextTurn" });
   });
 
-  // Oh My Pi's `input` also fires for its own commands, and not for a script's prompt.
-  host.on("before_agent_start", async (event, context) => {
-    const prompt = "prompt" in event ? event.prompt : undefined;
-    const { deny, context: words } = await tell("before_agent_start", context, { prompt });
+  // Oh My Pi would keep a queued prompt that is denied at its turn, and offer it again and again.
+  onOhMyPi("input", async ({ text }, context) => {
+    if (context.isIdle() || COMMAND.test(text)) return;
+    const { deny, context: words } = await tell("input.queued", context, { prompt: text });
     if (deny !== undefined) {
       context.ui.notify(deny, "error");
-      return void context.abort();
+      return { handled: true };
     }
+    if (wiring.timeouts["input.queued"]) screened.add(text);
+    opening = joined(opening, words);
+  });
+
+  // Oh My Pi's `input` also fires for its own commands, and not for a script's prompt.
+  host.on("before_agent_start", async (event, context) => {
+    const prompt = "prompt" in event ? event.prompt : "";
+    /** @type {import("./bridge.js").Answer} */
+    const { deny, context: words } = screened.delete(prompt)
+      ? {}
+      : await tell("before_agent_start", context, { prompt });
+    // The host puts a dropped prompt back in the editor and redraws, which would wipe out a toast.
+    if (deny !== undefined || showsDenial) context.ui.setWidget(wiring.plugin, deny?.split("\n"));
+    showsDenial = deny !== undefined;
+    if (showsDenial) return void context.abort();
     const content = joined(opening, words);
     opening = undefined;
     if (content) return { message: hidden(content) };
