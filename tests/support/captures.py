@@ -7,7 +7,8 @@ FOLDER = Path(__file__).parents[1] / "payloads"
 NAMES = sorted(path.stem for path in FOLDER.glob("*.jsonl"))
 # This host calls a JavaScript plugin, so its captures are calls of our shim, and no hook's input.
 WITH_A_SHIM = "opencode-1.19.5"
-WITH_COMMAND_HOOKS = [name for name in NAMES if name != WITH_A_SHIM]
+# For each host with a shim, forwarded/ has what the shim gave its launcher.
+WITH_COMMAND_HOOKS = [name for name in NAMES if not (FOLDER / f"forwarded/{name}.jsonl").exists()]
 
 
 def captured(name):
