@@ -64,6 +64,17 @@ def test_the_cline_bundle_fits_clines_declarations(bundle):
     assert type_errors(folder / "index.js") == ""
 
 
+def test_the_pi_bundle_fits_pis_declarations(bundle):
+    folder = bundle("pi", "1.10.0")
+    (folder / "node_modules").symlink_to(npm.install("@earendil-works/pi-coding-agent", "1.10.0"))
+    # A copy with a fault shows that the declarations are in force.
+    source = (folder / "index.js").read_text()
+    (folder / "faulty.js").write_text(source.replace('"handled"', '"taken"'))
+    errors = type_errors(folder / "index.js", folder / "faulty.js")
+    located = [line for line in errors.splitlines() if not line.startswith(" ")]
+    assert located and all("faulty.js(" in line for line in located), errors
+
+
 def test_amp_loads_the_bundle_and_its_first_event_reaches_the_adapter(amp, box, bundle):
     plugin = shutil.copytree(bundle("amp", AMP), box.home / ".config/amp/plugins/tellwire")
     box.run(["tellwire", "post", "build failed", "--severity=error", "--to=conversation=T-1"])
