@@ -12,8 +12,8 @@ HOSTS = {re.split(r"-\d", table.name)[0] for table in CAPABILITIES.glob("*-*.jso
 
 
 def names_in(source):
-    # `&amp;` is an HTML entity.
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", source.replace("&amp;", ""))
+    # `&amp;` is an HTML entity, and PyPI is one word.
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", re.sub("&amp;|PyPI", "", source))
     pairs = map(str.__add__, words, words[1:])
     return HOSTS & {word.lower() for word in (*words, *pairs)}
 
