@@ -54,6 +54,7 @@ READERS = {
     "claude": snake_case,
     "codex": snake_case,
     "copilot": copilot,
+    "deepagents": snake_case,
     "gemini": snake_case,
     "qwen": qwen,
 }

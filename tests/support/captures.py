@@ -37,4 +37,4 @@ def call_metas(name):
 
 def missing(name):
     """The wired events of which there is no capture."""
-    return {"SessionEnd"} if name == "qwen-0.24.4" else set()
+    return {"deepagents-0.2.2": {"PreCompact"}, "qwen-0.24.4": {"SessionEnd"}}.get(name, set())

@@ -3,6 +3,7 @@
 import json
 import tomllib
 
+import yaml
 from support.installing import new_machine
 from support.packages import write_plugin
 from support.real_hosts import built_in_project
@@ -87,7 +88,8 @@ def set_up(machine, name, users_own):
 
 
 def parsed(file):
-    return {".json": json.loads, ".toml": tomllib.loads}.get(file.suffix, str)(file.read_text())
+    readers = {".json": json.loads, ".toml": tomllib.loads, ".yaml": yaml.safe_load}
+    return readers.get(file.suffix, str)(file.read_text())
 
 
 def part_of(whole, shape):
