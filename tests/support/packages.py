@@ -21,7 +21,7 @@ def report(event):
     notices.post("{name} handler says " + mdurl.encode(wording.WORDS))
 
 
-@plugin.tool
+@plugin.tool(read_only=True)
 def {name}_greet(who: str) -> str:
     \"\"\"Greet someone.\"\"\"
     import sys
