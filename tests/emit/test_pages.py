@@ -164,3 +164,13 @@ def test_any_text_reads_back_the_same(dialect, text):
     for written, expected in cases.items():
         for frame, around in (("{}", "{}"), ("- {}", "{}"), ("| x |\n|---|\n| {} |", "x {}")):
             assert shown(DIALECTS[dialect](frame.format(written))) == around.format(expected)
+
+
+def test_history_tells_a_correction_from_a_change_of_the_host(pages):
+    found = pages(pins={"claude": "2.1.358", "codex": "0.177.3"})
+    claude, codex = (found[host].partition("## Version history")[2] for host in ("claude", "codex"))
+    assert "The host changed" not in claude
+    assert re.search(r"The table was corrected.*added channel `directed-push`", claude)
+    assert "disputes `mcp-resource-updated`. The host never subscribed" in claude
+    assert re.search(r"The host (or the wiring )?changed: gained channel `directed-push`", codex)
+    assert not re.search(r"The table was corrected.*directed-push", codex)

@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 
 import pytest
 from support.toy import EVIDENCE, install_toy, pin_only, snapshot, toy_table
 
 from tellwire.cli import probe as command
 from tellwire.cli.app import run
+from tellwire.probe import records
+from tellwire.probe.declare import carry_forward
 from tellwire.probe.sandbox import npm
 from tellwire.probe.survey import HostSurvey
 from tellwire.project.load import load_project
@@ -22,8 +25,11 @@ class Results(dict):
 
     complete = True
 
-    def __call__(self, tables):
-        return [HostSurvey(self.observe(table), self.complete) for table in tables]
+    def __call__(self, tables, finished=lambda report: None):
+        reports = [HostSurvey(self.observe(table), self.complete) for table in tables]
+        for report in reports:
+            finished(report)
+        return reports
 
     def observe(self, table):
         events = [name for name, event in table.events.items() if event.context]
@@ -42,7 +48,7 @@ class Results(dict):
 def results(project_folder, monkeypatch):
     """A generated project that pins toy 1.0.0, on which everything was seen to work."""
     seen = Results()
-    monkeypatch.setattr(command, "_survey", lambda allow_network: seen)
+    monkeypatch.setattr(command, "start_survey", lambda allow_network: seen)
     pin_only(project_folder, {**toy_table(mcp=True), "label": "one"})
     assert run(["probe"]) == run(["generate"]) == 0
     return seen
@@ -206,3 +212,95 @@ def test_a_real_run_of_a_new_version_is_declared(project_folder, capsys):
     record = json.loads((project_folder / "capabilities/observed/toy-2.0.0.json").read_text())
     assert list(record["events"]) == ["AfterTool"]
     assert capsys.readouterr().out.startswith("### ")
+
+
+def lines_in(folder):
+    files = (folder / "capabilities").rglob("*.json")
+    return sum(len(path.read_text().splitlines()) for path in files)
+
+
+def result(folder, version, name):
+    project = load_project(folder)
+    return project.observation(project.table("toy", version)).channels[name].result
+
+
+def test_a_bump_in_which_nothing_changed_adds_a_line(project_folder, results):
+    assert run(["bump", "toy", "2.0.0"]) == 0
+    before = lines_in(project_folder)
+    assert run(["bump", "toy", "2.0.1"]) == run(["bump", "toy", "2.0.2"]) == 0
+    assert lines_in(project_folder) == before + 2
+    assert result(project_folder, "2.0.2", "host-toast") is True
+    assert run(["generate", "--check"]) == run(["probe", "--check"]) == run(["validate"]) == 0
+
+
+def test_a_bump_with_a_change_writes_only_the_difference(project_folder, results):
+    assert run(["bump", "toy", "2.0.0"]) == run(["bump", "toy", "2.0.1"]) == 0
+    results["host-toast"] = False
+    assert run(["bump", "toy", "3.0.0", "--accept-loss"]) == 0
+
+    folder = project_folder / "capabilities"
+    patch = json.loads((folder / "toy-3.0.0.json").read_text())
+    assert patch.keys() == {"format", "host", "version", "extends", "channels"}
+    assert (patch["extends"], [*patch["channels"]]) == ("toy@2.0.0", ["host-toast"])
+    line = json.loads((folder / "releases/toy.json").read_text())["releases"][-1]
+    assert line["found"] == {"channels": {"host-toast": {"result": False, "reason": "Seen."}}}
+    page = (project_folder / "generated/docs/hosts/toy.md").read_text()
+    assert "The host changed: lost channel `host-toast`." in page
+    assert run(["generate", "--check"]) == 0
+
+
+@pytest.mark.parametrize("again", ["1.0.0", "2.0.0"])
+def test_probing_a_release_again_changes_no_other(project_folder, results, again):
+    assert run(["bump", "toy", "2.0.0"]) == run(["bump", "toy", "3.0.0"]) == 0
+    results["host-toast"] = False
+    assert run(["probe", f"toy@{again}"]) == 0
+    for version in ("1.0.0", "2.0.0", "3.0.0"):
+        assert result(project_folder, version, "host-toast") is (version != again)
+
+
+def test_a_line_does_not_take_on_results_that_its_probe_never_saw(project_folder, results):
+    assert run(["bump", "toy", "2.0.0"]) == 0
+    base = project_folder / "capabilities/observed/toy-1.0.0.json"
+    base.write_text(base.read_text().replace("true", "false", 1))
+    project = load_project(project_folder)
+    assert project.observation(project.table("toy")) is None
+
+
+def test_a_listed_release_can_be_corrected_in_a_file(project_folder, results):
+    assert run(["bump", "toy", "2.0.0"]) == run(["bump", "toy", "2.0.1"]) == 0
+    correction = {"extends": "toy@2.0.1", "title": "Mended"}
+    (project_folder / "capabilities/toy-2.0.1.json").write_text(json.dumps(correction))
+    assert pinned(project_folder).title == "Mended"
+    assert result(project_folder, "2.0.1", "host-toast") is True
+
+
+def test_since_is_the_first_release_of_the_last_working_run(project_folder, results, capsys):
+    assert run(["bump", "toy", "2.0.0"]) == 0
+    tried = {"1.1": False, "1.2": False, "1.3": None, "1.9": True, "1.10": True, "2.5": False}
+    for version, works in tried.items():
+        results.update({"directed-push": works, "deny": works})
+        seen = results.observe(carry_forward(pinned(project_folder), version))
+        records.save_partial(project_folder, seen)
+    capsys.readouterr()
+
+    assert run(["matrix", "--json"]) == 0
+    host = json.loads(capsys.readouterr().out)["hosts"]["toy"]
+    assert host["channels"]["directed-push"]["since"] == {"version": "1.9", "failed-on": "1.2"}
+    assert host["plugin-features"]["deny"]["since"] == {"version": "1.9", "failed-on": "1.2"}
+    assert host["channels"]["next-event"]["since"] == {"version": "1.0.0", "failed-on": None}
+    assert host["plugin-features"]["ask"]["since"] is None
+    assert run(["matrix"]) == run(["generate"]) == 0
+    assert re.search(r"toy +1\.9 +1\.2 +directed-push, deny\n", capsys.readouterr().out)
+    for page in ("matrix.md", "features.md", "hosts/toy.md"):
+        assert "1.9 (fails on 1.2)" in (project_folder / "generated/docs" / page).read_text()
+    assert run(["show", "toy@1.9"]) == 2
+
+
+def test_edited_wiring_fails_the_check_until_it_is_probed(project_folder, results, capsys):
+    table = toy_table(mcp=True)
+    table["hooks"]["events"]["AfterTool"]["context"]["field"] = "contxt"
+    pin_only(project_folder, table)
+    assert run(["probe", "--check"]) == 1
+    assert "wiring has changed" in capsys.readouterr().out
+    assert run(["probe"]) == run(["probe", "--check"]) == 0
+    assert result(project_folder, "1.0.0", "next-event") is True

@@ -1,9 +1,12 @@
 """Declared and observed stay separate: an observation marks a cell, and never rewires it."""
 
 import json
+import re
 
 from support.projects import (
+    EVIDENCE,
     EXAMPLE,
+    changed,
     example_table,
     made_up_observation,
     make_project,
@@ -77,3 +80,45 @@ def test_a_damaged_observation_is_bad_input(tellwire, tmp_path):
     assert ran.err.startswith(
         f"{OBSERVED}:10:7: channels.next-event.result: 'yes' is the wrong kind"
     )
+
+
+def everything_shown(tellwire, tmp_path):
+    """The cells that count as observed in each form, and all the text."""
+    (tmp_path / "README.md").write_text("<!-- tellwire:matrix -->\n<!-- /tellwire:matrix -->\n")
+    assert tellwire("generate").code == 0
+    forms = {path.name: path.read_text() for path in (tmp_path / "generated/docs").rglob("*.*")}
+    forms |= {"text": tellwire("matrix").out, "README": (tmp_path / "README.md").read_text()}
+    marks = r'\w\*\s|"basis": "observed"|[>|;,] ?observed\b|\*\*Observed\.|✓(\s\w+)? \|'
+    return {name for name, text in forms.items() if re.search(marks, text)}, forms
+
+
+def override(tmp_path, **patch):
+    table = {"host": "claude", "version": "2.1.358", "extends": "claude@2.1.358", **patch}
+    make_project(tmp_path, table)
+
+
+def test_edited_wiring_is_observed_nowhere_and_each_form_says_why(tellwire, tmp_path):
+    override(tmp_path, hooks={"events": {"PostToolUse": {"context": {"field": "contxt"}}}})
+    observed, forms = everything_shown(tellwire, tmp_path)
+    assert observed == set()
+    why = json.loads(forms["matrix.json"])["hosts"]["claude"]["why-unobserved"]
+    assert "wiring" in why
+    for name in ("text", "matrix.md", "claude.md"):
+        assert why in forms[name]
+    assert "run: tellwire probe claude" in tellwire("validate").err
+
+
+def test_edited_prose_stays_observed(tellwire, tmp_path):
+    override(tmp_path, title="Mine", limits=None, channels={"next-event": {"evidence": [EVIDENCE]}})
+    observed, forms = everything_shown(tellwire, tmp_path)
+    assert observed == forms.keys()
+
+
+def test_a_record_that_names_no_wiring_opens_but_observes_nothing(tellwire, tmp_path):
+    make_project(tmp_path, example_table())
+    record = made_up_observation(example_table(), channels=CHANNELS)
+    write_json(tmp_path / OBSERVED, changed(record, "wiring", ...))
+    observed, forms = everything_shown(tellwire, tmp_path)
+    assert observed == set()
+    assert "did not record which wiring it tried" in forms["text"]
+    assert "probed on 2026-03-04" in forms["acme.md"]

@@ -5,6 +5,7 @@ import json
 from jsonschema import Draft202012Validator
 from support.projects import SOURCE_PINS, built_in_table
 
+from tellwire.project.load import load_project
 from tellwire.tables.packaged import CAPABILITIES
 
 # The source page's two tables. Columns: amp, claude, codex, cursor, portable.
@@ -56,12 +57,13 @@ def test_evidence_has_the_source_pages_dates():
     assert dates == {("supported", "2026-09-03"), ("unavailable", "2026-09-02")}
 
 
-def test_the_published_schemas_accept_every_file_with_a_stock_validator():
-    for name, pattern in (("table", "*-*.json"), ("observed", "observed/*.json")):
+def test_the_published_schemas_accept_every_table_and_record_with_a_stock_validator(tmp_path):
+    project = load_project(tmp_path, whole_history=True)
+    for name, found in (("table", project.tables), ("observed", project.observations)):
         schema = json.loads((CAPABILITIES / f"{name}.schema.json").read_bytes())
         Draft202012Validator.check_schema(schema)
-        for file in CAPABILITIES.glob(pattern):
-            Draft202012Validator(schema).validate(json.loads(file.read_bytes()))
+        for each in found.values():
+            Draft202012Validator(schema).validate(each.data)
 
 
 def test_every_object_with_named_keys_is_closed():

@@ -27,9 +27,11 @@ def generate(
     pin: Pins = None,
 ) -> None:
     """Compile the pinned tables into a bundle per host, and the delivery matrix."""
-    from tellwire.emit.generation import plan_generation
+    from tellwire.emit.generation import as_last_generated, plan_generation
 
-    project = current_project(pin)
+    project = newest = current_project(pin)
+    if check:
+        project = as_last_generated(project, out, {each.partition("=")[0] for each in pin or ()})
     report(project.advice, "warning")
     report_shortfalls(project)
     generation = plan_generation(project, out)
@@ -44,6 +46,9 @@ def generate(
         options = [*(["--out", str(out)] if out else []), *(f"--pin={p}" for p in pin or ())]
         _report_drift(drift, shlex.join(["tellwire", "generate", *options]))
         raise typer.Exit(1)
+    elif project.pinned != newest.pinned or not all(c.only_line_ends for c in generation.changes):
+        print(f"{folder} has not drifted. This Tellwire knows more about hosts than it shows.")
+        print("To take that in, run: tellwire generate")
     else:
         print(f"{folder} is up to date.")
 

@@ -1,12 +1,13 @@
 """`generate` and `generate --check`: one plan, either carried out or reported."""
 
 import difflib
-from collections.abc import Mapping
+import json
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from tellwire.emit import readme, writer
+from tellwire.emit import manifest, readme, upgrades, writer
 from tellwire.emit.output import render_project
 from tellwire.emit.writer import Change
 from tellwire.project.model import Project
@@ -32,7 +33,23 @@ class Generation:
     def drift(self) -> list[Change]:
         """What `--check` fails on. A checkout with CRLF line ends has not drifted."""
         changes = [change for change in self.changes if not change.only_line_ends]
+        if changes and self._has_only_older_pages():
+            excused = {self.out / manifest.NAME, *(change.path for change in self.elsewhere)}
+            excused |= {self.out / name for name in self.files if name.startswith(upgrades.PAGES)}
+            changes = [change for change in changes if change.path not in excused]
         return changes + writer.strays(self.files, self.out)
+
+    def _has_only_older_pages(self) -> bool:
+        new = json.loads(self.files[manifest.NAME])
+        return upgrades.only_history_is_newer(manifest.found_in(self.out), new, self.out)
+
+
+def as_last_generated(project: Project, out: Path | None, overridden: Container[str]) -> Project:
+    """The project to check: one with no pins.json stays on the pins that it was generated with."""
+    if project.built_in_pins is None:
+        return project
+    old = manifest.found_in(out or project.root / "generated")
+    return upgrades.with_pins_last_used(project, old, overridden)
 
 
 def plan_generation(project: Project, out: Path | None = None) -> Generation:

@@ -2,32 +2,40 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
 
+from tellwire.emit import upgrades
 from tellwire.project.model import Project
-from tellwire.tables.document import dump_json
+from tellwire.tables.document import dump_json, read_document
+from tellwire.tables.model import Json
 from tellwire.tables.problems import Finding, quoted
 
 NAME = "manifest.json"
 GENERATOR = "tellwire"
+MOST_FILES = 1_000_000
 
 
-def render(project: Project, paths: Iterable[str]) -> str:
-    inputs = {}
-    for pinned in project.pinned:
-        inputs[f"capabilities/{pinned.file_name}"] = _digest(pinned.data)
+def render(project: Project, files: Mapping[str, bytes]) -> str:
+    inputs = {f"capabilities/{table.file_name}": _digest(table.data) for table in project.pinned}
     return listing(
-        paths,
+        files,
         plugin=project.settings.name,
         pins={table.host: table.version for table in project.pinned},
         inputs=inputs,
+        **upgrades.notes(project, files),
     )
 
 
 def listing(paths: Iterable[str], **details: object) -> str:
     files = sorted({*paths} - {NAME})
     return dump_json({"format": 1, "generator": GENERATOR, **details, "files": files})
+
+
+def found_in(out: Path) -> Json:
+    """The manifest on disk, or nothing if it is unusable. The writer reports why."""
+    document = read_document(out / NAME, [], MOST_FILES)
+    return document.data if document and not any(faults(document.data)) else {}
 
 
 def faults(data: object) -> Iterator[Finding]:

@@ -42,6 +42,8 @@ class Reason:
     channel: str
     hosts: list[str]
     evidence: Evidence
+    is_unobserved: bool
+    """Whether the evidence cites a probe, but no probe of the table as it is settled the cell."""
 
 
 def view(project: Project) -> dict[str, object]:
@@ -101,11 +103,14 @@ def _hosts(tables: list[Table], test: Callable[[Table], object]) -> list[str]:
 
 def _reasons(chosen: Iterable[Cell]) -> list[Reason]:
     """Hosts that give the same evidence for a channel share a row."""
-    shared: dict[tuple[str, Evidence], list[str]] = {}
+    shared: dict[tuple[str, Evidence, bool], list[str]] = {}
     for cell in chosen:
         for evidence in dict.fromkeys(cell.channel.evidence):
-            shared.setdefault((cell.channel.name, evidence), []).append(cell.table.host)
-    return [Reason(channel, hosts, evidence) for (channel, evidence), hosts in shared.items()]
+            key = (cell.channel.name, evidence, evidence.kind == "observed" and not cell.probe)
+            shared.setdefault(key, []).append(cell.table.host)
+    return [
+        Reason(channel, hosts, said, unseen) for (channel, said, unseen), hosts in shared.items()
+    ]
 
 
 def _subagents_share_session(table: Table) -> bool:

@@ -18,7 +18,6 @@ from tellwire.tables.problems import InputError, Problem
 _LITTER = {"__pycache__", ".DS_Store"}
 _STAGING = ".staging-"
 _STAGED = re.compile(r"\d+\.(new|old)")
-_MOST_FILES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -162,7 +161,7 @@ def _listed(out: Path, problems: list[Problem]) -> set[str]:
     if not (out / manifest.NAME).exists():
         return set()
     faults: list[Problem] = []
-    if source := read_document(out / manifest.NAME, faults, _MOST_FILES):
+    if source := read_document(out / manifest.NAME, faults, manifest.MOST_FILES):
         faults += source.locate(manifest.faults(source.data))
     problems += faults
     return {manifest.NAME, *source.data["files"]} if source and not faults else set()

@@ -1,5 +1,6 @@
 """Read a project's settings, pins and pinned tables, and report every fault at once."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,7 +17,7 @@ from tellwire.tables.catalog import Catalog
 from tellwire.tables.document import read_document
 from tellwire.tables.folder import Folder, RefusedError
 from tellwire.tables.load import HostVersion, no_table
-from tellwire.tables.model import Json, Table
+from tellwire.tables.model import Json
 from tellwire.tables.observation import disputes
 from tellwire.tables.problems import (
     Finding,
@@ -64,10 +65,9 @@ def load_project(
     if problems or pinned is None:
         raise InputError(problems)
 
-    has_pins = pins_file.parent == folders[0].path
-    project = Project(
-        root, settings, catalog, pinned, archive, extension, parts=parts, has_pins=has_pins
-    )
+    project = Project(root, settings, catalog, pinned, archive, extension, parts=parts)
+    if pins_file.parent != folders[0].path:
+        project = replace(project, built_in_pins=json.loads(pins_file.read_bytes()))
     # A built-in table that is not compiled is history, and nothing that this project can mend.
     warnings = [
         warning
@@ -86,8 +86,8 @@ def capability_folders(start: Path) -> tuple[list[Folder], Path]:
     return overlaid(settings.root or start.absolute(), has_settings=settings.root is not None)
 
 
-def compiled_table(start: Path, host: str) -> Table | None:
-    """One host's pinned table, with nothing else read. None if the project does not compile it."""
+def is_silent(start: Path, host: str) -> bool:
+    """Whether a host is compiled and has no channel. Only that host's table is read."""
     folders, pins_file = capability_folders(start)
     problems: list[Problem] = []
     pins = read_document(pins_file, problems)
@@ -95,8 +95,9 @@ def compiled_table(start: Path, host: str) -> Table | None:
         raise InputError(problems)
     version = pins.data.get(host) if isinstance(pins.data, dict) else None
     if not isinstance(version, str) or host not in (read_nearest(start)[0].hosts or [host]):
-        return None
-    return Catalog(folders).get((host, version))
+        return False
+    catalog = Catalog(folders)
+    return (host, version) in catalog and catalog.is_silent((host, version))
 
 
 @contextmanager

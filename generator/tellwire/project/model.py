@@ -31,8 +31,8 @@ class Project:
     advice: tuple[Problem, ...] = ()
     """What is likely to be a mistake in the settings or the extension, but stops nothing."""
     parts: tuple[Part, ...] = ()
-    has_pins: bool = True
-    """False if it has no pins.json, and follows the built-in one."""
+    built_in_pins: Mapping[str, str] | None = None
+    """Before overrides, if the project has no pins.json and so follows them."""
     _older: dict[HostVersion, history.Sightings] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -79,7 +79,8 @@ class Project:
         key = (table.host, table.version)
         if key not in self._older:
             records = self.observations.sightings(*key)
-            self._older[key] = history.by_release(r for r in records if r.version != table.version)
+            older = history.by_release(seen for seen in records if seen.version != table.version)
+            self._older[key] = history.without_repeats(older)
         return history.since(self._older[key], table.version, claim)
 
     def bundle(self, host: str) -> Bundle:
@@ -91,5 +92,9 @@ class Project:
         own, *built_in = self.tables.folders
         folders = [own.with_files(texts), *built_in]
         return replace(
-            self, tables=Catalog(folders), observations=Archive(folders), pins=pins, has_pins=True
+            self,
+            tables=Catalog(folders),
+            observations=Archive(folders),
+            pins=pins,
+            built_in_pins=None,
         )

@@ -79,10 +79,9 @@ class _SilentHosts(Container[object]):
 
 @lru_cache(maxsize=16)
 def _is_silent(directory: Path, host: str) -> bool:
-    from tellwire.project.load import compiled_table
+    from tellwire.project.load import is_silent
 
-    table = compiled_table(directory, host)
-    return table is not None and table.silent
+    return is_silent(directory, host)
 
 
 @atexit.register

@@ -16,6 +16,7 @@ class Archive(Mapping[HostVersion, Observation]):
     def __init__(self, folders: Sequence[Folder]) -> None:
         self.folders = folders
         self._listed: dict[tuple[Folder, str], dict[str, Observation]] = {}
+        self._sightings: dict[tuple[str, str | None], list[Observation]] = {}
 
     def __contains__(self, key: Any) -> bool:
         return any(self.all_of(key))
@@ -47,6 +48,11 @@ class Archive(Mapping[HostVersion, Observation]):
 
     def sightings(self, host: str, up_to: str | None = None) -> list[Observation]:
         """Every record, full or partial and of any wiring, oldest release first."""
+        if (host, up_to) not in self._sightings:
+            self._sightings[host, up_to] = self._gathered(host, up_to)
+        return self._sightings[host, up_to]
+
+    def _gathered(self, host: str, up_to: str | None) -> list[Observation]:
         full = [self[host, version] for version in until(self.versions(host), up_to)]
         partial = self._partial(host)
         wanted = until({seen.version for seen in partial}, up_to)

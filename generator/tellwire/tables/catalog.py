@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -45,7 +46,7 @@ class _Layer:
             return []
         if self.entry.line is not None and self.base:
             return self.lineage()[-1].faults
-        return table_faults(self.data)
+        return table_faults(self.data, self.entry.folder.table_schema)
 
     def lineage(self) -> list["_Layer"]:
         """The files that it is made of, the first base first."""
@@ -111,6 +112,13 @@ class Catalog(Mapping[HostVersion, Table]):
     def versions(self, host: str) -> list[str]:
         listed = (version for folder in self.folders for version in folder.releases(host).tables)
         return sorted(self.files(host).union(listed))
+
+    def is_silent(self, key: HostVersion) -> bool:
+        """As `Table.silent`, but a table that plainly has a channel is not checked first."""
+        with suppress(AttributeError, LookupError, TypeError):
+            if any(c["state"] == "supported" for c in self._layer(key).data["channels"].values()):
+                return False
+        return self[key].silent
 
     def is_own(self, key: HostVersion) -> bool:
         return self._layer(key).entry.folder.is_own

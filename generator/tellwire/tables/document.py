@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ _STRING = r'"(?:[^"\\]++|\\.?)*+"?'
 _STRUCTURE = re.compile(rf"{_STRING}|[\[\]{{}},]", re.DOTALL)
 _TOKEN = re.compile(rf'(?P<key>{_STRING})\s*:|{_STRING}|[\[\]{{}},]|[^\s"\[\]{{}},]+', re.DOTALL)
 _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_NOT_A_BRACKET = re.compile(rf'(?:{_STRING}|[^"\[\]{{}}]++)++', re.DOTALL)
+_MAYBE_SURROGATE = re.compile(r"[\ud800-\udfff]|\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -64,6 +66,8 @@ def read_document(path: Path, problems: list[Problem], most: int = MAX_VALUES) -
 def parse_document(
     file: str, text: str, problems: list[Problem], most: int = MAX_VALUES
 ) -> Document | None:
+    if (data := _plainly_sound(text, most)) is not None:
+        return Document(file, text, data)
     try:
         _check_size(text, most)
         # Python refuses very long integers without saying where; _faults places them.
@@ -73,6 +77,33 @@ def parse_document(
         return None
     problems += _placed(file, text, first_of(_faults(text)))
     return Document(file, text, data)
+
+
+def _plainly_sound(text: str, most: int) -> Any:
+    """The JSON, if no fault is in sight. Finding where one is takes ten times as long."""
+
+    def members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            raise ValueError
+        return found
+
+    def number(word: str) -> Any:
+        if not _NUMBER.fullmatch(word):
+            raise ValueError
+        return json.loads(word)
+
+    if sum(map(text.count, ",[{")) > most or _MAYBE_SURROGATE.search(text):
+        return None
+    depths = accumulate(1 if mark in "[{" else -1 for mark in _NOT_A_BRACKET.sub("", text))
+    if any(depth > MAX_DEPTH for depth in depths):
+        return None
+    try:
+        numbers: dict[str, Any] = dict.fromkeys(
+            ("parse_int", "parse_float", "parse_constant"), number
+        )
+        return json.loads(text, object_pairs_hook=members, **numbers)
+    except ValueError:
+        return None
 
 
 def dump_json(data: object) -> str:

@@ -11,6 +11,7 @@ from tellwire.tables.load import HostVersion, checked_observation, named_by
 from tellwire.tables.model import Json
 from tellwire.tables.observation import Observation, build_observation
 from tellwire.tables.problems import InputError, Problem, first_of
+from tellwire.tables.schema import OBSERVED_SCHEMA, TABLE_SCHEMA, Checker
 
 
 class RefusedError(InputError):
@@ -37,6 +38,8 @@ class Folder:
     """False for files that were validated before they were shipped."""
     refusal: Callable[[Path], Problem | None] = lambda path: None
     unwritten: Mapping[Path, str] = field(default_factory=dict)
+    table_schema: Checker = field(default_factory=lambda: Checker(TABLE_SCHEMA))
+    _record_schema: Checker = field(default_factory=lambda: Checker(OBSERVED_SCHEMA))
     _lists: dict[str, ReleaseList] = field(default_factory=dict, init=False)
     _records: dict[HostVersion, Observation] = field(default_factory=dict, init=False)
 
@@ -92,7 +95,7 @@ class Folder:
             problems: list[Problem] = []
             document = self.read(self.observed[key], problems)
             if self.is_checked:
-                seen = checked_observation(document, problems)
+                seen = checked_observation(document, self._record_schema, problems)
             else:
                 seen = build_observation(document.data)
             if problems or seen is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from tellwire.tables.diff import Difference, compare
@@ -51,6 +51,16 @@ def by_release(records: Iterable[Observation]) -> Sightings:
     return grouped
 
 
+def without_repeats(sightings: Sightings) -> Sightings:
+    """Of each run of releases that probed alike, the first and the last: all that `since` needs."""
+    runs = ([*run] for _, run in groupby(sightings, lambda version: _signature(sightings[version])))
+    return {version: sightings[version] for run in runs for version in (run[0], run[-1])}
+
+
+def _signature(records: Sequence[Observation]) -> object:
+    return [(seen.results_digest, seen.wiring) for seen in records]
+
+
 def since(older: Sightings, version: str, claim: Claim) -> Since:
     """For a claim that was seen to hold on `version`, given the releases before it."""
     first = version
@@ -90,7 +100,7 @@ def _add_probed_changes(found: Iterable[Release]) -> None:
     previous = None
     for release in found:
         # Most releases repeat the one before.
-        signature = [(seen.results_digest, seen.wiring) for seen in release.records]
+        signature = _signature(release.records)
         if signature == previous:
             continue
         previous = signature

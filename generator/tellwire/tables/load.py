@@ -16,7 +16,7 @@ from tellwire.tables.problems import (
     first_of,
     quoted,
 )
-from tellwire.tables.schema import OBSERVED_SCHEMA, TABLE_SCHEMA, check_schema
+from tellwire.tables.schema import TABLE_SCHEMA, Checker
 
 HostVersion = tuple[str, str]
 
@@ -26,7 +26,7 @@ def parse_table(data: Json) -> Table:
     problems: list[Problem] = []
     source = parse_document(file_name(data["host"], data["version"]), dump_table(data), problems)
     if source:
-        problems += source.locate(table_faults(source.data))
+        problems += source.locate(table_faults(source.data, Checker(TABLE_SCHEMA)))
     if problems or source is None:
         raise InputError(problems)
     return build_table(source.data)
@@ -49,14 +49,16 @@ def no_table(host: str, version: str | None, known: list[HostVersion]) -> str:
     return f"{missing}; the versions with a table are: {', '.join(versions)}"
 
 
-def table_faults(data: Json) -> list[Finding]:
+def table_faults(data: Json, schema: Checker) -> list[Finding]:
     """What is wrong with a whole table."""
-    findings = first_of(check_schema(TABLE_SCHEMA, data))
+    findings = first_of(schema.faults(data))
     return findings + first_of(lint(data, well_formed=not findings))
 
 
-def checked_observation(source: Document, problems: list[Problem]) -> Observation | None:
-    findings = [*first_of(check_schema(OBSERVED_SCHEMA, source.data)), *misnamed(source)]
+def checked_observation(
+    source: Document, schema: Checker, problems: list[Problem]
+) -> Observation | None:
+    findings = [*first_of(schema.faults(source.data)), *misnamed(source)]
     problems += source.locate(findings)
     return None if findings else build_observation(source.data)
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from tellwire.tables.packaged import CAPABILITIES
@@ -22,21 +22,49 @@ _TYPES = {
 }
 
 
-def check_schema(name: str, data: object) -> Iterator[Finding]:
-    for error in _validator(name).iter_errors(data):
-        yield from _explained(error)
+class Checker:
+    """Checks JSON against one schema. An object that passed is not checked again, so it must not
+    be changed meanwhile. Tables share most of their objects with those that they extend.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        # The object is kept, so that its id is not used again.
+        self._passed: dict[tuple[int, int], object] = {}
+
+    def faults(self, data: object) -> Iterator[Finding]:
+        for error in self._validator.iter_errors(data):
+            yield from _explained(error)
+
+    @cached_property
+    def _validator(self) -> Any:
+        # Slow to import, and not needed for the built-in tables.
+        from jsonschema import Draft202012Validator, FormatChecker, validators
+
+        keywords = {"pattern": _pattern, "uniqueItems": _unique_items, "format": _format}
+        strict = validators.extend(  # type: ignore[no-untyped-call]
+            Draft202012Validator, {**keywords, "properties": self._properties}
+        )
+        return strict(_schema(self._name), format_checker=FormatChecker(["date", "regex"]))
+
+    def _properties(self, validator: Any, named: Any, value: object, _: object) -> Iterator[Any]:
+        key = (id(named), id(value))
+        if not isinstance(value, dict) or key in self._passed:
+            return
+        has_passed = True
+        for name in named:
+            if name in value:
+                for error in validator.descend(value[name], named[name], name, name):
+                    has_passed = False
+                    yield error
+        if has_passed:
+            self._passed[key] = value
 
 
 @cache
-def _validator(name: str) -> Any:
-    # Slow to import, and not needed for the built-in tables.
-    from jsonschema import Draft202012Validator, FormatChecker, validators
-
+def _schema(name: str) -> Any:
     schema = json.loads((CAPABILITIES / name).read_text(encoding="utf-8"))
-    keywords = {"pattern": _pattern, "uniqueItems": _unique_items, "format": _format}
-    strict = validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
-    formats = FormatChecker(["date", "regex"])
-    return strict(_inlined(schema, schema.pop("$defs")), format_checker=formats)
+    return _inlined(schema, schema.pop("$defs"))
 
 
 def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
