@@ -13,7 +13,7 @@ from tellwire.probe.trial.host import RealHost
 
 pytestmark = pytest.mark.real_host
 
-HOSTS = ("claude", "codex", "gemini", "opencode")
+HOSTS = ("claude", "codex", "gemini", "omp", "opencode", "pi")
 FILES = {
     "pyproject.toml": '[tool.tellwire]\nname = "kit"\nstate = "none"\nnotice-tools = []\n',
     "skills/tidy/SKILL.md": "---\ndescription: 'Tidies: a skill'\n---\nRun scripts/run.sh.\n",
@@ -21,7 +21,7 @@ FILES = {
     "agents/critic.md": "---\ndescription: 'Criticizes: an agent'\ntools: Read\n---\nBe harsh.\n",
     "commands/ship.md": (
         "---\ndescription: 'Ships: a command'\n---\n"
-        'Ship [$ARGUMENTS] """ \\n é\n!`touch ran` !{touch ran} $1\n'
+        'Ship [$ARGUMENTS] """ \\n é\n!`touch ran` !{touch ran} $1 {{#if\n'
         "```!\ntouch ran\n```\nThe end.\n"
     ),
 }
