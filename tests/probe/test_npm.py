@@ -33,6 +33,7 @@ def test_racing_installs_download_once_and_run_no_scripts(npm_log):
     assert [folder.is_dir() for folder in folders] == [True]
     (call,) = npm_log.read_text().splitlines()
     assert "--ignore-scripts" in call
+    assert "--omit=optional" not in call
     assert call.endswith("-- @some/host@1.2.3")
 
 

@@ -98,7 +98,7 @@ def test_a_runtime_from_a_second_package_runs_the_host(programs, tmp_path):
         assert (sandbox.bin / f"engine-{PLATFORM}").exists()
 
     asked = (programs / "npm.log").read_text()
-    assert asked.endswith(f" -- toy@1.0.0 engine-{PLATFORM}@4.5.6 natives@1.0.0\n")
+    assert asked.endswith(f"--omit=optional -- toy@1.0.0 engine-{PLATFORM}@4.5.6 natives@1.0.0\n")
     other_runtime = recipe | {"beside": ["engine-{os}-{arch}@4.5.7"]}
     assert packages.folder(other_runtime, "1.0.0") != packages.folder(recipe, "1.0.0")
 

@@ -38,7 +38,10 @@ def check_version(package: str, version: str) -> None:
 
 
 def download(releases: Sequence[str], folder: Path) -> None:
-    options = ("--ignore-scripts", "--no-audit", "--no-fund", "--prefix", str(folder))
+    options = ["--ignore-scripts", "--no-audit", "--no-fund", "--prefix", str(folder)]
+    if len(releases) > 1:
+        # Whoever names further packages names the platform's too. The rest can be half the size.
+        options.append("--omit=optional")
     _npm("install", *options, "--", *releases, failure=NotInstallable)
 
 
