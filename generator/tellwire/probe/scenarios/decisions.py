@@ -6,7 +6,7 @@ No channel is wired, and hooks are narrowed to actions, as in a plugin that is o
 from collections.abc import Callable
 
 from tellwire.probe.claims import Claim, Findings, declared, feature, unknown, verdict
-from tellwire.probe.fake_model.script import ROOT, Edit, Shell, Spawn, Step
+from tellwire.probe.fake_model.script import ROOT, Edit, Say, Shell, Spawn, Step
 from tellwire.probe.trial.run import PART_NAMES, Trial, canary
 from tellwire.tables.model import Json, Table
 from tellwire.tables.observation import ProbeResult
@@ -83,6 +83,10 @@ class _Run:
             "deny-at-stop": lambda: tap.decide("stop", "", "deny", canary("go-on")),
         }
         root = [step for name, step in steps.items() if step and feature(name) in wanted]
+        if (self._trial.table.probe or {}).get("ask-ends-run") and steps["ask"] in root:
+            # In the turn that the denial at the stop has continued.
+            root.append(Say())
+            root.append(root.pop(root.index(Shell("touch asked"))))
         child = [Shell("touch plain-for-child"), Shell("touch barred")]
         self._folder.mkdir()
         host.run({ROOT: [Shell(_PLAIN), *root], _CHILD: child}, self._folder)

@@ -7,7 +7,8 @@ from tellwire.probe.fake_model.wire import Json, ModelCall, ModelResponse, plain
 
 
 def prompts(path: str, body: Json) -> list[str]:
-    if not body.get("tools"):
+    # A request that dictates the tool to call wants a value, such as a title, and is no turn.
+    if not body.get("tools") or isinstance(body.get("tool_choice"), dict):
         return []
     said = [message for message in body["messages"] if message["role"] == "user"]
     return [part["text"] for message in said for part in _parts(message) if "text" in part]
