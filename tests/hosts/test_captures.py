@@ -50,12 +50,34 @@ def copilot(payload):
     }
 
 
+def grok(payload):
+    is_start = payload["hookEventName"] == "subagent_start"
+    return {
+        "conversation": payload["subagentId" if is_start else "sessionId"],
+        "parent": payload["sessionId"] if is_start else None,
+        "workspace": payload["cwd"],
+        "tool": payload.get("toolName"),
+        "tool_input": payload.get("toolInput"),
+        "call_id": payload.get("toolUseId"),
+        "prompt": payload.get("prompt", ""),
+        "continued": payload.get("stopHookActive", False),
+    }
+
+
+def kimi(payload):
+    prompt = "".join(part["text"] for part in payload.get("prompt", ()))
+    return {**snake_case(payload), "call_id": payload.get("tool_call_id"), "prompt": prompt}
+
+
 READERS = {
     "claude": snake_case,
     "codex": snake_case,
     "copilot": copilot,
     "deepagents": snake_case,
     "gemini": snake_case,
+    "grok": grok,
+    "droid": snake_case,
+    "kimi": kimi,
     "qwen": qwen,
 }
 
@@ -101,6 +123,10 @@ def test_a_table_finds_the_caller_in_a_captured_mcp_call(name):
             # Sent only in a git repository, which the captured runs were not in.
             meta = {"x-codex-turn-metadata": {**turn, "workspaces": {"/example/work": {}}}}
             expected |= {"workspace": {"/example/work": {}}} if "workspace" in paths else {}
+        elif session := meta.get("assemblySessionId"):
+            expected = {"conversation": session}
+        elif not paths:
+            expected = {}
         else:
             expected = {"call-id": meta["claudecode/toolUseId"]}
         assert {axis: value(meta, *paths[axis]) for axis in paths} == expected

@@ -32,9 +32,16 @@ def call_metas(name):
         for case, messages in captured(name)
         for message in (messages if isinstance(messages, list) else [messages])
         if case.startswith("mcp") and message.get("method") == "tools/call"
+        if "_meta" in message["params"]
     ]
 
 
 def missing(name):
     """The wired events of which there is no capture."""
-    return {"deepagents-0.2.2": {"PreCompact"}, "qwen-0.24.4": {"SessionEnd"}}.get(name, set())
+    return {
+        "deepagents-0.2.2": {"PreCompact"},
+        "droid-0.225.2": {"PreCompact", "UserPromptSubmit"},
+        "grok-1.0.41": {"PreCompact"},
+        "kimi-2.1.0": {"PreCompact", "SessionEnd"},
+        "qwen-0.24.4": {"SessionEnd"},
+    }.get(name, set())

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from functools import partial
 
 import yaml
 from support.installing import new_machine
@@ -9,9 +10,11 @@ from support.packages import write_plugin
 from support.real_hosts import built_in_project
 from support.stranger import Stranger
 
+from tellwire.core.store.paths import MARKER_FILE
 from tellwire.probe.fake_model.script import HostTool, Shell
-from tellwire.probe.sandbox.box import Sandbox
+from tellwire.probe.sandbox.box import TIME_LIMIT, Sandbox
 from tellwire.probe.trial.host import RealHost
+from tellwire.probe.trial.run import eventually
 from tellwire.tables.features import FEATURES
 
 GUARD = """
@@ -43,7 +46,7 @@ def check_install(name, users_own=None, *, user_steps=None, undo_steps=None):
         machine.tellwire("install", name)
         if user_steps:
             user_steps(machine, host)
-        heard = _work(machine, host, "the build broke")
+        heard = _work(machine, host, "the build broke", table)
         assert heard.count("the build broke") == 1
         assert (forbidden.exists(), bool(heard.count("is off limits"))) == (not denies, denies)
         checks = machine.doctor()
@@ -53,7 +56,7 @@ def check_install(name, users_own=None, *, user_steps=None, undo_steps=None):
         machine.tellwire("uninstall", name)
         if undo_steps:
             undo_steps(machine, host)
-        assert _work(machine, host, "the build broke again").count("broke again") == 0
+        assert _work(machine, host, "the build broke again", table).count("broke again") == 0
         assert forbidden.exists()
         assert {file: part_of(parsed(file), was) for file, was in before.items()} == before
     return checks
@@ -67,7 +70,10 @@ def check_package(name, python39, *, user_steps=None):
         if user_steps:
             user_steps(stranger)
         greet = HostTool("alpha_greet", {"who": "a b"}, plugin="alpha")
-        heard = stranger.host.run({"root": [Shell(), greet, Shell()]})
+        # A host need not wait for the hook after a tool, which makes the post.
+        posted = partial(eventually, (box.state / "alpha" / MARKER_FILE).exists, TIME_LIMIT)
+        waits = [] if FEATURES["handler-context"].is_declared(stranger.table) else [posted]
+        heard = stranger.host.run({"root": [Shell(), *waits, greet, Shell()]})
         assert heard.count("alpha handler says first%20words")
         assert heard.count("alpha greets a%20b on 3.9")
         assert not list(box.state.rglob("*.log"))
@@ -99,6 +105,8 @@ def part_of(whole, shape):
     return whole
 
 
-def _work(machine, host, news):
+def _work(machine, host, news, table):
     steps = [lambda: machine.tellwire("post", news), Shell("touch forbidden"), Shell(), Shell()]
+    if all(event.kind == "prompt" for event in table.events.values() if event.context):
+        steps.pop(0)()  # Nothing later than the prompt would carry it.
     return host.run({"root": steps})

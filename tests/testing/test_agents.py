@@ -35,7 +35,8 @@ def start(tmp_path):
 def test_a_handler_sees_the_same_event_on_every_host(start, name):
     host = start(name, extension=HANDLERS)
     agent = host.agent()
-    told = agent.use_tool("Edit", {"path": "a.py"})
+    # On some hosts only a prompt carries notices.
+    told = agent.use_tool("Edit", {"path": "a.py"}) or agent.prompt()
     assert f'"after-tool" tool="Edit" input={{"path":"a.py"}} in="{host.workspace}"' in told
     assert agent.notices == told and host.faults == []
 

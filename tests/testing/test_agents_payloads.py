@@ -34,10 +34,12 @@ def test_each_payload_is_part_of_a_captured_one(name, tmp_path):
             root.use_tool("Bash", {"command": "false"}, fails=True)
         root.stop()
         roots = len(host.sent)
-        with suppress(TellwireError):  # Not every host tells a subagent from its parent.
-            child = root.subagent()
-            child.use_tool("Bash", {"command": "true"})
-            child.stop()
+        # Not every host gives a subagent an id beside its session's.
+        if any(is_a_subagents(real) for _, real in captures.hook_payloads(name)):
+            with suppress(TellwireError):
+                child = root.subagent()
+                child.use_tool("Bash", {"command": "true"})
+                child.stop()
         of_child = range(roots, len(host.sent))
         root.end()
     assert roots >= 5

@@ -57,8 +57,9 @@ def test_each_decision_is_shown_as_the_host_is_told_it(name, project):
         assert not (host.workspace / "locked.txt").exists()
 
         step = agent.run_command("date", output="noon")
-        assert (step.decision, step.context) == (None, "date said noon")
-        assert step.notices.startswith("[notices]") and agent.notices == step.notices
+        assert step.decision is None and agent.notices == step.notices
+        assert (step.context == "date said noon") == ("handler-context" in can)
+        assert step.notices.startswith("[notices]") == ("handler-context" in can)
 
         step = agent.run_command("date", output="no clock", fails=True)
         if any(event.kind == "tool-failed" and event.context for event in table.events.values()):

@@ -91,7 +91,8 @@ def _note_host(ledger: Ledger, agent: RosterEntry, sighting: Sighting) -> None:
         places = map(locate, sighting.other_folders)
         others = [place for place in places if place.workspace != agent.caller.workspace]
         details.other_places = [[place.workspace, place.project] for place in others]
-    if sighting.process is None:
+    # A session that ends late must not take its process back from the one that followed it.
+    if sighting.process is None or (sighting.kind == "session-end" and details.process):
         return
     owns = agent.caller.is_root and not sighting.shares_process
     if owns and (details.process != sighting.process or not details.owns_process):

@@ -65,7 +65,9 @@ class Model:
         self._wire = wire
         self._style = style
         self._side_texts = recipe.get("side-requests", ())
-        self._summary_texts = recipe.get("terminal", {}).get("compact", {}).get("requests", ())
+        compact = recipe.get("terminal", {}).get("compact", {})
+        self._summary_texts = compact.get("requests", ())
+        self._summary = " ".join([SUMMARY] * (compact.get("shortest", 0) // len(SUMMARY) + 1))
         self._folder = folder
         self._agents: defaultdict[str, _Agent] = defaultdict(_Agent)
         self.extend(script)
@@ -96,7 +98,7 @@ class Model:
         name = (_MARKER.findall(request.text) or [ROOT])[-1]
         self.transcript.add(replace(request, summarizes=name))
         # Hosts look for one tag or the other, or for the heading.
-        said = f"\n## Objective\n{SUMMARY} {prompt_for(name)}"
+        said = f"\n## Objective\n{self._summary} {prompt_for(name)}"
         text = f"<summary><state_snapshot>{said}</state_snapshot></summary>"
         return self._wire.reply(request.path, request.body, text, [])
 

@@ -1,12 +1,16 @@
 """The part of the delivery run that asks who is who: two subagents, one after the other."""
 
+from functools import partial
+
+from tellwire.core.model.kinds import TOOL_KINDS
 from tellwire.probe.claims import unknown, verdict
 from tellwire.probe.fake_model.script import ROOT, HostTool, Script, Shell, Spawn, Step
-from tellwire.probe.trial.run import Trial, canary
+from tellwire.probe.trial.run import Trial, canary, eventually
 from tellwire.tables.observation import ProbeResult
 
 ELDER, YOUNGER = "elder", "younger"
 _FOR_ELDER = ("elder-between-tools", "elder-during-tool")
+_RETURN_LIMIT = 30
 
 
 class Lineage:
@@ -28,7 +32,22 @@ class Lineage:
         if not self._can_spawn:
             return []
         # The last notice for the elder stays pending while its sibling and parent have events.
-        return [Spawn(ELDER), lambda: self.tell(ELDER, "elder-late"), Spawn(YOUNGER), Shell()]
+        late = partial(self.tell, ELDER, "elder-late")
+        steps: list[Step] = [Spawn(ELDER), late, Spawn(YOUNGER), Shell()]
+        table = self._trial.table
+        if table.mcp and not any(e.context and e.kind in TOOL_KINDS for e in table.events.values()):
+            # No hook will bring the root what was held for it.
+            steps += [self._await_return, HostTool("drain")]
+        return steps
+
+    def _await_return(self) -> None:
+        """A host that reads no answer after a tool may not wait for that hook either."""
+
+        def have_returned() -> bool:
+            calls = self._trial.tap.handled("after-tool")
+            return sum(call["action"] == "subagent" for call in calls) > 1
+
+        eventually(have_returned, _RETURN_LIMIT)
 
     def child_scripts(self) -> Script:
         def post_for_both() -> None:

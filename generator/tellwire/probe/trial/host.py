@@ -28,6 +28,7 @@ from tellwire.tables.placeholders import names
 MADE_UP_KEY = (
     "made-up-probe-key"  # short enough for hosts that know a key by its last 20 characters
 )
+_CLEAR_LIMIT = 60
 
 
 class RealHost:
@@ -150,7 +151,9 @@ class RealHost:
 
     def clear(self, screen: Terminal) -> None:
         """Start a new conversation. The model knows its agent again from the next `prompt`."""
-        screen.submit(self._recipe["terminal"]["clear"]["command"], lambda: True)
+        how, before = self._recipe["terminal"]["clear"], screen.mark()
+        screen.submit(how["command"], lambda: True)
+        screen.reaches(lambda: screen.shows(how.get("done", ""), before), _CLEAR_LIMIT)
 
     def compact(self, screen: Terminal, agent: str = ROOT) -> None:
         """Have the host put a summary in the place of the conversation."""
