@@ -109,6 +109,16 @@ export function joined(...texts) {
   return texts.filter(Boolean).join("\n\n");
 }
 
+/**
+ * A command's text, with what the person typed after its name.
+ * @param {string} text
+ * @param {string} typed
+ */
+export function withArguments(text, typed) {
+  const pieces = text.split("$ARGUMENTS");
+  return pieces.length > 1 ? pieces.join(typed) : joined(text, typed);
+}
+
 export function ignore() {}
 
 /**

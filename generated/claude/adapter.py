@@ -27,6 +27,8 @@ PLUGIN = Plugin(name="tellwire")
 def observe(event: str, payload: dict[str, object]) -> HookInput | None:
     if "cursor_version" in payload:  # Another host runs these hooks too, and has its own bundle.
         return None
+    if "workspaceRoot" in payload:  # Another host runs these hooks too, and has its own bundle.
+        return None
     session = text(payload, "session_id")
     conversation = text(payload, "agent_id", "session_id")
     root = text(payload, "session_id")

@@ -8,6 +8,8 @@ case $state in '~/'*) state=${HOME:-$(eval echo "~$(id -un)")}${state#?} ;; esac
 say_nothing() {
   # Another host runs these hooks too, and may take silence for a refusal.
   case $payload in *'"cursor_version"'*) echo '{}'; exit 0 ;; esac
+  # Another host runs these hooks too, and may take silence for a refusal.
+  case $payload in *'"workspaceRoot"'*) echo '{}'; exit 0 ;; esac
   exit 0
 }
 

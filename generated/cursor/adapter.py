@@ -24,6 +24,8 @@ PLUGIN = Plugin(name="tellwire")
 
 
 def observe(event: str, payload: dict[str, object]) -> HookInput | None:
+    if "workspaceRoot" in payload:  # Another host runs these hooks too, and has its own bundle.
+        return None
     conversation = text(payload, "conversation_id")
     workspace = text(payload, "workspace_roots.0", "cwd")
     caller = Caller(host=HOST.name, conversation=conversation, directory=workspace)

@@ -6,6 +6,8 @@ state=${TELLWIRE_STATE_DIR:-'~/.local/state/tellwire'}/tellwire
 case $state in '~/'*) state=${HOME:-$(eval echo "~$(id -un)")}${state#?} ;; esac
 
 say_nothing() {
+  # Another host runs these hooks too, and may take silence for a refusal.
+  case $payload in *'"workspaceRoot"'*) echo '{}'; exit 0 ;; esac
   [ "$1" != beforeSubmitPrompt ] || printf '%s\n' '{}'
   [ "$1" != preToolUse ] || printf '%s\n' '{}'
   exit 0

@@ -13,6 +13,7 @@
  * @property {string[]} wakeEvents The events after which a waiter starts.
  * @property {string | null} shellVariable Names the conversation in an agent's shell.
  * @property {Record<string, string>} skills Each skill's folder in the bundle.
+ * @property {Record<string, string>} skillDescriptions
  * @property {Record<string, { description: string, text: string }>} commands
  * @property {Record<string, { description: string, text: string }>} agents
  */
@@ -40,6 +41,7 @@ export const wiring = {
   ],
   "shellVariable": "TELLWIRE_CONVERSATION",
   "skills": {},
+  "skillDescriptions": {},
   "commands": {},
   "agents": {}
 };

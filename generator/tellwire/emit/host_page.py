@@ -28,6 +28,7 @@ def view(project: Project, table: Table, whole_history: bool) -> dict[str, objec
     seen = project.observation(table)
     arrivals, caps = (seen.events, seen.caps) if seen else ({}, {})
     places = {**names(project.settings.name, project.settings.server), "bundle": "BUNDLE"}
+    places["installed"] = fill(table.install.copy, places).get(".", "BUNDLE")
     hook_paths = table.hooks.identity if table.hooks else {}
     mcp_paths = table.mcp.identity if table.mcp else {}
     return {
