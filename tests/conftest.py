@@ -14,6 +14,8 @@ def state_dir(tmp_path_factory, monkeypatch):
         "TELLWIRE_AGENT",
         "TELLWIRE_OFF",
         "TELLWIRE_TOKEN",
+        "TELLWIRE_RELAY",
+        "TELLWIRE_ACTOR",
         "GITHUB_ACTIONS",
     ):
         monkeypatch.delenv(name, raising=False)

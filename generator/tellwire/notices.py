@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from types import FrameType
-from typing import Any, Literal, Union
+from typing import TYPE_CHECKING, Any, Literal, Union
 
 from tellwire.core.extension import ambient
 from tellwire.core.extension.importing import is_authors
@@ -32,6 +32,9 @@ from tellwire.core.operations.audience import acting_as
 from tellwire.core.rules.drafts import Draft, Picture
 from tellwire.core.store import faults
 from tellwire.core.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from tellwire.relay.sending import Sender
 
 __all__ = [
     "LedgerError",
@@ -67,6 +70,9 @@ def post(
     source: str | None = None,
     caller: _Who = None,
     plugin: str | None = None,
+    relay: str | None = None,
+    project: str | None = None,
+    actor: str | None = None,
 ) -> str:
     """Post a notice and return its id. Keep `template` fixed, and put what varies in `params`.
 
@@ -78,6 +84,9 @@ def post(
     `delay` holds it back. `replace` first withdraws what this source posted under the template.
     A post that repeats an `idempotency_key` stores nothing, and returns the first one's id.
     `reply_to` is a notice's id, whose poster is then the default audience.
+
+    With `relay`, the URL of a NATS server, it goes to every machine that works on `project`, from
+    `actor`. A script's default is $TELLWIRE_RELAY, and "" means this machine alone.
     """
     frame = sys._getframe(1)
     draft = Draft(
@@ -94,6 +103,8 @@ def post(
         idempotency_key=idempotency_key,
         reply_to=reply_to,
     )
+    if sender := _sender(relay, project, actor, caller):
+        return str(sender.post(draft, audience)["id"])
     with _sparing_a_decision():
         ledger, poster, directory = _context(plugin, caller)
         return str(posting.post(ledger, poster, draft, audience, directory)["id"])
@@ -141,13 +152,25 @@ def withdraw(
     tell: bool = False,
     caller: _Who = None,
     plugin: str | None = None,
+    relay: str | None = None,
+    project: str | None = None,
+    actor: str | None = None,
+    audience: Sequence[str] | str | None = None,
 ) -> int:
     """Withdraw what this module posted under `template` from this work tree, whoever it addresses.
 
     Returns how many emissions the withdrawn notices held. With `tell`, those who had the notice
     get one background line saying that it no longer holds.
+
+    With a `relay`, as for `post`, it returns 0, and `audience` limits it to the notices that were
+    posted to just that.
     """
     source = source or _source_of(sys._getframe(1))
+    if sender := _sender(relay, project, actor, caller):
+        sender.withdraw(template, source, audience, tell)
+        return 0
+    if audience is not None:
+        raise NoticeError("withdraw takes an audience only with a relay")
     with _sparing_a_decision():
         ledger, _, directory = _context(plugin, caller)
         return withdrawing.withdraw(
@@ -170,6 +193,27 @@ def published(*, caller: _Who = None, plugin: str | None = None) -> list[dict[st
 def image(picture: str | os.PathLike[str] | bytes) -> Picture:
     """A PNG, JPEG, GIF or WebP file, or its bytes, as a param. Pictures are not redacted."""
     return Picture(picture) if isinstance(picture, bytes) else Picture._read(picture)
+
+
+def _sender(
+    relay: str | None, project: str | None, actor: str | None, caller: _Who
+) -> Sender | None:
+    # What a plugin tells its own agent must not follow a variable to every machine.
+    if relay is None and ambient.ledger() is None:
+        relay = os.environ.get("TELLWIRE_RELAY")
+    if not relay:
+        if project or actor:
+            raise NoticeError("project and actor go with a relay only")
+        return None
+    if caller is not None:
+        raise NoticeError('a caller is on this machine; pass relay="", or name an actor instead')
+    try:
+        from tellwire.relay.sending import Sender
+    except ModuleNotFoundError as error:
+        raise NoticeError(
+            "a relay needs tellwire[relay] installed, which no package carries"
+        ) from error
+    return Sender(relay, project, actor)
 
 
 def _context(plugin: str | None, caller: _Who) -> tuple[Ledger, Caller, str | None]:

@@ -6,7 +6,7 @@ from support.made_up_secrets import SECRETS, secret
 from tellwire.core.rules import block
 from tellwire.core.rules.drafts import Draft, stored_keys
 from tellwire.run import excerpts
-from tellwire.run.relay import KEPT_BYTES
+from tellwire.run.conduit import KEPT_BYTES
 
 
 def shown(text):

@@ -23,6 +23,7 @@ COMMANDS = {
     "published": ("notices:published", "Show what was posted from here, with receipts."),
     "roster": ("notices:roster", "List the agents that hooks have seen."),
     "watch": ("watch:watch", "Show agents and notices live, or print each change as JSON."),
+    "relay": ("relay:relay", "Bring notices from other machines to this one."),
     "name": ("notices:name", "Rename a running agent."),
     "install": ("install:install", "Put a bundle in a host."),
     "uninstall": ("install:uninstall", "Take a bundle out of a host."),

@@ -21,6 +21,13 @@ def posted(result: View) -> str:
     return line
 
 
+def relayed(result: View) -> str:
+    whom = f" to {'; '.join(result['audience'])}" if "audience" in result else ""
+    return printable(
+        f"Sent{whom} in {result['project']}, as {result['actor']}, through {result['relay']}."
+    )
+
+
 def reply(row: View) -> str:
     """Its text, then a line for each param. Line ends are kept, and other controls spelt out."""
     lines = [row["template"]]

@@ -20,6 +20,32 @@ PluginName = Annotated[
         help="Whose ledger. Default: $TELLWIRE_PLUGIN, else the nearest settings, else tellwire.",
     ),
 ]
+Relay = Annotated[
+    str | None,
+    typer.Option(
+        "--relay",
+        metavar="URL",
+        envvar="TELLWIRE_RELAY",
+        show_envvar=False,
+        help="Send it to every machine, through this NATS server. Default: $TELLWIRE_RELAY; "
+        "give '' for this machine alone.",
+    ),
+]
+RelayProject = Annotated[
+    str | None,
+    typer.Option(
+        "--project", metavar="NAME", help="With a relay: the project. Default: its git origin."
+    ),
+]
+Actor = Annotated[
+    str | None,
+    typer.Option(
+        "--actor",
+        metavar="NAME",
+        help="With a relay: who you are. Default: $TELLWIRE_ACTOR, else the NATS user, "
+        "else your login name.",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -35,3 +61,9 @@ def current_project(pins: list[str] | None = None, *, whole_history: bool = Fals
         if overrides.setdefault(host, version) != version:
             raise typer.BadParameter(f"{host!r} is given two versions", param_hint="--pin")
     return load_project(Path.cwd(), overrides, whole_history=whole_history)
+
+
+def refuse_without_relay(relay: str | None, **options: object) -> None:
+    for name, value in options.items():
+        if value and not relay:
+            raise typer.BadParameter("it goes with --relay only", param_hint=f"--{name}")

@@ -2,13 +2,20 @@
 
 import os
 import sys
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tellwire.cli import notice_text
 from tellwire.cli.acting import As, open_as, show
-from tellwire.cli.options import AsJson, PluginName
+from tellwire.cli.options import (
+    Actor,
+    AsJson,
+    PluginName,
+    Relay,
+    RelayProject,
+    refuse_without_relay,
+)
 from tellwire.core.model.callers import Caller
 from tellwire.core.model.errors import NoReply, NoticeError
 from tellwire.core.model.places import here
@@ -19,6 +26,9 @@ from tellwire.core.operations import (
 )
 from tellwire.core.rules.drafts import MOST_TEXT_BYTES, Draft, Picture
 from tellwire.core.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from tellwire.relay.sending import Sender
 
 Template = Annotated[str, typer.Argument(help="A fixed sentence. Put what varies in params.")]
 Source = Annotated[
@@ -86,6 +96,9 @@ def post(
         typer.Option(metavar="DURATION", help="Print the reply, or exit 1 and say why none came."),
     ] = None,
     server: Server = None,
+    relay: Relay = None,
+    project: RelayProject = None,
+    actor: Actor = None,
     caller: As = None,
     plugin: PluginName = None,
     as_json: AsJson = False,
@@ -110,6 +123,10 @@ def post(
         "idempotency_key": idempotency_key,
         "reply_to": reply_to,
     }
+    if sender := _sender(relay, project, actor, server, caller):
+        draft = Draft(template, params | pictures, is_question=bool(wait_ms), **options)
+        sent = sender.post(draft, to)
+        return show(sent, as_json, notice_text.relayed(sent))
     if server:
         data = {name: picture.data for name, picture in pictures.items()}
         posted = _remote(caller).post(server, template, params, data, to, **options)
@@ -145,16 +162,27 @@ def withdraw(
         bool,
         typer.Option("--all-work-trees", help="Also those from the project's other work trees."),
     ] = False,
+    to: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ENTRY", help="With a relay: only those posted to this audience."),
+    ] = None,
     tell: Annotated[
         bool, typer.Option("--tell", help="Tell those who had it that it no longer holds.")
     ] = False,
     server: Server = None,
+    relay: Relay = None,
+    project: RelayProject = None,
+    actor: Actor = None,
     caller: As = None,
     plugin: PluginName = None,
     as_json: AsJson = False,
 ) -> None:
     """Withdraw a source's open notices from this work tree, whoever they address."""
     done: dict[str, Any]
+    sender = _sender(relay, project, actor, server, caller, to=to)
+    if sender:
+        done = sender.withdraw(template, source, to, tell)
+        return show(done, as_json, notice_text.relayed(done))
     if server:
         if all_work_trees:
             raise NoticeError("a server has one work tree; leave out --all-work-trees")
@@ -170,6 +198,27 @@ def withdraw(
             tell=tell,
         ).as_json()
     show(done, as_json, notice_text.withdrawn(done))
+
+
+def _sender(
+    relay: str | None,
+    project: str | None,
+    actor: str | None,
+    server: str | None,
+    caller: str | None,
+    **relay_options: object,
+) -> "Sender | None":
+    if server and relay and relay != os.environ.get("TELLWIRE_RELAY"):
+        raise NoticeError("give --server or --relay, not both")
+    relay = None if server else relay
+    refuse_without_relay(relay, project=project, actor=actor, **relay_options)
+    if not relay:
+        return None
+    if caller is not None:
+        raise NoticeError("--as names a caller on this machine; add --relay '', or use --actor")
+    from tellwire.relay.sending import Sender
+
+    return Sender(relay, project, actor)
 
 
 def _remote(caller: str | None) -> Any:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from tellwire.cli.options import PluginName
-from tellwire.run import wrapping
+from tellwire.cli.options import Actor, PluginName, Relay, RelayProject, refuse_without_relay
+from tellwire.run import destinations, wrapping
 
 
 def run(
@@ -24,12 +24,16 @@ def run(
         list[str] | None,
         typer.Option(
             metavar="ENTRY",
-            help="As for post. Default: the agent whose shell this is, else this work tree.",
+            help="As for post. Default: the agent whose shell this is, else this work tree. "
+            "With a relay: this branch.",
         ),
     ] = None,
     match: Annotated[
         str | None, typer.Option(metavar="REGEX", help="Also post matching lines while it runs.")
     ] = None,
+    relay: Relay = None,
+    project: RelayProject = None,
+    actor: Actor = None,
     plugin: PluginName = None,
 ) -> None:
     """Run a command. Tell agents if it fails, and again once it passes."""
@@ -37,4 +41,10 @@ def run(
         pattern = None if match is None else re.compile(match)
     except re.error as error:
         raise typer.BadParameter(str(error), param_hint="--match") from None
-    raise typer.Exit(wrapping.run(command, name, to or [], pattern, plugin))
+    refuse_without_relay(relay, project=project, actor=actor)
+    destination = (
+        destinations.OtherMachines(to or [], relay, project, actor)
+        if relay
+        else destinations.ThisMachine(to or [], plugin)
+    )
+    raise typer.Exit(wrapping.run(command, name, pattern, destination))

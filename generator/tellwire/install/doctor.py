@@ -59,7 +59,7 @@ def examine(project: Project, plugin: str, hosts: Sequence[str]) -> Report:
         remedy = "run `tellwire install HOST`" + (f" (on PATH: {on_path})" if on_path else "")
         first = problem("bundle", "this plugin is in no host", remedy)
     checks = [first, state_checks.ledger(plugin), *state_checks.recent_faults(plugin)]
-    checks += surroundings.variables()
+    checks += [*state_checks.relay(plugin), *surroundings.variables()]
     return Report(plugin, checks, by_host)
 
 

@@ -12,7 +12,7 @@ from tellwire.bundle import INTERFACE
 from tellwire.core.model.errors import LedgerError
 from tellwire.core.model.plugin import Plugin
 from tellwire.core.rules.block import age
-from tellwire.core.store import faults, paths
+from tellwire.core.store import faults, paths, relay_status
 from tellwire.core.store.ledger import DATABASE, Ledger
 from tellwire.core.store.paths import state_folder
 from tellwire.install import programs
@@ -117,6 +117,28 @@ def recent_faults(plugin: str) -> Iterator[Check]:
         yield problem("faults", f"{where}: {cause} (x{count}, last {_ago(at)})", remedy)
     if not logged:
         yield ok("faults", "none in the last 24 hours")
+
+
+def relay(plugin: str) -> Iterator[Check]:
+    """Nothing, on a machine that runs no relay."""
+    folder = state_folder(plugin)
+    status = relay_status.read(folder)
+    if status is None:
+        return
+    if not status["running"]:
+        remedy = f"run `tellwire relay`, or if you want none, delete {folder}/{relay_status.FILE}"
+        yield problem("relay", f"the relay for {status['server']} has died", remedy)
+        return
+    if not status["projects"]:
+        yield note("relay", "it runs, but no agent has worked in a project with an origin yet")
+    for each in status["projects"]:
+        detail = f"{each['project']}: {each['problem'] or each['state']}"
+        if each["state"] == "down":
+            yield problem("relay", detail, "mend that cause; the relay keeps trying")
+        elif each["state"] == "refused":
+            yield note("relay", detail, "if you want its notices, add it to your NATS permissions")
+        else:
+            yield ok("relay", f"{detail} on {status['server']}")
 
 
 def _ago(seconds: float) -> str:

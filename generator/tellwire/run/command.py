@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from tellwire.run.relay import Listener, Relay, relays
+from tellwire.run.conduit import Listener, Conduit, conduits
 from tellwire.run.signals import INTERRUPTS, Forwarder
 
 _NOT_RUNNABLE, _NOT_FOUND = 126, 127
@@ -26,11 +26,11 @@ class Outcome:
 
 def execute(command: Sequence[str], listener: Listener | None) -> Outcome:
     """`listener` is given all output and must not block."""
-    by_descriptor = relays(listener)
+    by_descriptor = conduits(listener)
     streams = [*dict.fromkeys(by_descriptor.values())]
     forwarder = Forwarder([stream.terminal for stream in streams if stream.terminal])
     try:
-        child = _start(command, {fd: relay.inlet for fd, relay in by_descriptor.items()})
+        child = _start(command, {fd: conduit.inlet for fd, conduit in by_descriptor.items()})
     except OSError as error:
         forwarder.stop()
         is_missing = error.errno == errno.ENOENT
@@ -89,7 +89,7 @@ def _environment() -> dict[bytes, bytes]:
     return environment
 
 
-def _wait(pid: int, streams: Sequence[Relay], forwarder: Forwarder) -> int:
+def _wait(pid: int, streams: Sequence[Conduit], forwarder: Forwarder) -> int:
     while True:
         changed, status = os.waitpid(pid, os.WUNTRACED | os.WNOHANG)
         if not changed:
@@ -107,7 +107,7 @@ def _wait(pid: int, streams: Sequence[Relay], forwarder: Forwarder) -> int:
             forwarder.follow_into_suspension(pid)
 
 
-def _restore_terminals(streams: Sequence[Relay]) -> None:
+def _restore_terminals(streams: Sequence[Conduit]) -> None:
     for stream in streams:
         if stream.terminal:
             stream.terminal.restore()

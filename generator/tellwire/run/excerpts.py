@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from tellwire.core.rules import block, terminal_text
 from tellwire.core.rules.redaction import redact
-from tellwire.run.relay import KEPT_BYTES
+from tellwire.run.conduit import KEPT_BYTES
 
 # As a block spells it. With the rest of the notice, that is well inside a cap of 10,000.
 _MOST_BYTES = 6000

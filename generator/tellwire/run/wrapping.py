@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from tellwire.run.command import execute
+from tellwire.run.destinations import Destination
 from tellwire.run.reporting import Reporter
 from tellwire.run.signals import die_of
 
@@ -11,12 +12,11 @@ from tellwire.run.signals import die_of
 def run(
     command: Sequence[str],
     name: str | None,
-    to: Sequence[str],
     pattern: re.Pattern[str] | None,
-    plugin: str | None,
+    destination: Destination,
 ) -> int:
     """Returns the command's exit status, or dies of the signal that it died of."""
-    reporter = Reporter(command, name, to, plugin)
+    reporter = Reporter(command, name, destination)
     if pattern:
         from tellwire.run.matches import Matcher
         from tellwire.run.searcher import Searcher

@@ -73,6 +73,7 @@ class Board:
         self.agents: dict[str, Change] = {}
         self.notices: dict[str, Notice] = {}
         self.problem: str | None = None
+        self.relay: Change | None = None
         self.is_loaded = False
         # By id, the count that each had when the person cleared it. A repeat brings it back.
         self._cleared: dict[str, int] = {}
@@ -91,6 +92,8 @@ class Board:
                     self._cleared.pop(change["id"], None)
                 case "ledger":
                     self.problem, self.is_loaded = change["problem"], True
+                case "relay":
+                    self.relay = change["relay"]
                 case "reset":
                     self.agents, self.notices, self._cleared = {}, {}, {}
 

@@ -40,6 +40,8 @@ class Layout:
         top = [self._header(board, len(pinned))]
         if board.problem:
             top += self._wrap(inert(f"Trying again: {board.problem}", "red"), self.width, 3)
+        if board.relay:
+            top.append(_relay(board.relay))
         can_clear = any(not notice.awaits_answer for notice in pinned)
         keys = "q quit" + "   c clear the notices for you" * can_clear
         bottom = [Text(keys, "dim")] if self.height >= 10 else []
@@ -226,3 +228,13 @@ def _some(
             return [*lines, Text(f"  +{len(notices) - index:,} {others}", "dim")][: max(room, 0)]
         lines += entry
     return lines
+
+
+def _relay(status: Change) -> Text:
+    if not status["running"]:
+        return Text("Relay: it has died. Start it again with: tellwire relay", "red")
+    projects = status["projects"]
+    if down := next((each for each in projects if each["state"] == "down"), None):
+        return inert(f"Relay: trying again: {down['problem']}", "red")
+    following = sum(each["state"] == "following" for each in projects)
+    return inert(f"Relay: following {following} of {len(projects)} on {status['server']}", "dim")

@@ -68,6 +68,8 @@ class Site:
         self.project = project
         # The poster's own workspace, if it is below an agent's.
         self.posted_in = posted_in
+        # Posts with one share count together towards the limit on open rows.
+        self.share = workspace
         self.home: Place | None = None
 
     @classmethod
@@ -101,7 +103,7 @@ class Emission:
         self._site = site
         self._answer_to = answer_to
         # Each actor has a share of its own, so that none can crowd out the rest.
-        self._share = self._site.workspace + (f" {poster.actor}" if poster.actor else "")
+        self._share = site.share + (f" {poster.actor}" if poster.actor else "")
         self.audience = sorted(audience, key=matching.address)
         hosts = {recipient["host"] for recipient in audience if "host" in recipient}
         self._silent = {host for host in hosts if host in ledger.plugin.silent_hosts}
@@ -121,11 +123,12 @@ class Emission:
         ledger, draft = self._ledger, self._draft
         now = ledger.now()
         hashed_key = hashed_key or hash_key(ledger, draft.content.key)
-        due = now + draft.delay_ms
+        posted = now - draft.age_ms
+        due = posted + draft.delay_ms
         expires = due + (draft.ttl_ms or closing.policy_of(ledger).open_ms)
         covers_many = not all(map(matching.names_one, self.audience))
         times = {
-            "last_ms": now,
+            "last_ms": posted,
             "expires_ms": expires,
             "closes_ms": expires,
             "lingers_ms": due + (draft.ttl_ms or NEWCOMER_WINDOW) if covers_many else 0,
@@ -210,7 +213,7 @@ class Emission:
         notices = self._ledger.notices
         if self._stands_alone:
             return None
-        row = notices.collapsible(hashed_key, self._family, times["last_ms"])
+        row = notices.collapsible(hashed_key, self._family, self._ledger.now())
         if row is None:
             return None
         content = collapse.fold(notices.content(row), self._draft.content)

@@ -42,10 +42,23 @@ def post(
             addressed = [(matching.describe(asker), asker)]
         else:
             addressed = resolve(ledger, audience, poster, directory, agent)
-        absent = _absent(ledger, addressed)
         site = Site.of(ledger, directory)
         answer_to = _return_address(poster, agent, site)
     draft.content.sender = shell_owner.name if shell_owner else None
+    replier = shell_owner.caller if shell_owner else poster
+    return post_resolved(ledger, poster, draft, addressed, site, answer_to, replier)
+
+
+def post_resolved(
+    ledger: Ledger,
+    poster: Caller,
+    draft: Draft,
+    addressed: list[tuple[str, Recipient]],
+    site: Site,
+    answer_to: Recipient | None,
+    replier: Caller | None = None,
+) -> dict[str, Any]:
+    """Authorize and store a notice whose recipients are known, each with its label."""
     emission = Emission(ledger, poster, draft, [entry for _, entry in addressed], site, answer_to)
     if not authorizing.allows(
         ledger,
@@ -68,11 +81,10 @@ def post(
         )
         if once and (first := ledger.journal.result_under(once)):
             return {**first, "duplicate": True}
+        absent = _absent(ledger, addressed)
         row = emission.store()
         if draft.reply_to:
-            questions.note_reply(
-                ledger, draft.reply_to, shell_owner.caller if shell_owner else poster
-            )
+            questions.note_reply(ledger, draft.reply_to, replier or poster)
         result = {
             "id": row.id,
             "state": row.state,

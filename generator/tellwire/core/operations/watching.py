@@ -20,6 +20,7 @@ from tellwire.core.model.places import branch_at, git_folder_of, locate
 from tellwire.core.model.units import HOUR
 from tellwire.core.operations import liveness, views, waiting, whereabouts
 from tellwire.core.rules import matching
+from tellwire.core.store import relay_status
 from tellwire.core.store.ledger import DATABASE, Ledger
 
 Change = dict[str, Any]
@@ -42,6 +43,7 @@ class Watcher:
         self._identity: object = None
         self._version: object = None
         self._status: Change | None = None
+        self._relay: Change | None = None
         self._start_afresh()
 
     @property
@@ -67,6 +69,9 @@ class Watcher:
             self._ledger.close()
             self._version = None
             state, problem = "unreadable", str(error)
+        if (relay := relay_status.read(self._ledger.folder or "")) != self._relay:
+            self._relay = relay
+            changes.append({"type": "relay", "relay": relay})
         status = {"type": "ledger", "state": state, "problem": problem}
         if status != self._status and not self.is_behind:
             self._status = status

@@ -43,7 +43,7 @@ def withdraw(
     *,
     sources: Sequence[str],
     origin: Origin = "user",
-    directory: str | None,
+    directory: str | Site | None,
     all_work_trees: bool = False,
     tell: bool = False,
 ) -> Withdrawal:
@@ -57,7 +57,7 @@ def withdraw(
     done = Withdrawal(tell)
     retention.catch_up(ledger)
     with ledger.writing():
-        here = Site.of(ledger, directory)
+        here = directory if isinstance(directory, Site) else Site.of(ledger, directory)
 
         def reaches(site: Site) -> bool:
             return here.is_same_tree(site) or (all_work_trees and site.project == here.project)

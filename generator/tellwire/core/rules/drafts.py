@@ -76,8 +76,13 @@ class Draft:
         reply_to: str | None = None,
         is_question: bool = False,
         likeness: str | None = None,
+        age_ms: int = 0,
     ) -> None:
-        """Posts with one `likeness` are repeats of each other, even if their params differ."""
+        """Posts with one `likeness` are repeats of each other, even if their params differ.
+
+        `age_ms` is how long ago it was posted, on another machine.
+        """
+        self.age_ms = age_ms
         if delay_ms is not None and not 0 < delay_ms <= LONGEST:
             raise NoticeError("the delay must be from 1ms to 365d")
         if delay_ms and is_question:

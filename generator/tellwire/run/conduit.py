@@ -18,12 +18,12 @@ _LEFT_IN_PIPE = 1024 * 1024
 Listener = Callable[[str, bytes], None]
 
 
-def relays(listener: Listener | None) -> dict[int, "Relay"]:
-    """By descriptor. Two that lead to one place share a relay, which keeps their order."""
+def conduits(listener: Listener | None) -> dict[int, "Conduit"]:
+    """By descriptor. Two that lead to one place share a conduit, which keeps their order."""
     open_ones = [fd for fd in (0, 1, 2) if _reserve(fd) and fd]
     if len(open_ones) == 2 and os.path.sameopenfile(1, 2):
-        return dict.fromkeys(open_ones, Relay("output", 1, listener))
-    return {fd: Relay("stdout" if fd == 1 else "stderr", fd, listener) for fd in open_ones}
+        return dict.fromkeys(open_ones, Conduit("output", 1, listener))
+    return {fd: Conduit("stdout" if fd == 1 else "stderr", fd, listener) for fd in open_ones}
 
 
 def _reserve(fd: int) -> bool:
@@ -35,7 +35,7 @@ def _reserve(fd: int) -> bool:
         return False
 
 
-class Relay:
+class Conduit:
     """One stream. Each has a thread, so that a slow reader of one does not hold up the other."""
 
     def __init__(self, name: str, target: int, listener: Listener | None) -> None:

@@ -1,0 +1,141 @@
+"""Putting what arrived for one clone into the ledger: in order, and once."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+
+from tellwire.core.model.callers import Caller
+from tellwire.core.model.errors import LedgerError
+from tellwire.core.operations import closing, posting, withdrawing
+from tellwire.core.operations.emitting import Site
+from tellwire.core.rules.drafts import Draft, digest
+from tellwire.core.store import faults
+from tellwire.core.store.ledger import Ledger
+from tellwire.relay import addressing, messages, subjects
+from tellwire.relay.messages import Post, Withdraw
+
+HOST = "relay"
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """A place in the stream, and the delivery that brought us there."""
+
+    consumer: str = ""
+    delivery: int = 0
+    sequence: int = 0
+    stored_us: int = 0
+    """By the server's clock, like every time here."""
+
+
+@dataclass(frozen=True)
+class Arrival:
+    cursor: Cursor
+    subject: str
+    data: bytes
+
+
+class Clone:
+    """A local repository, by its git folder, and the name that its project has everywhere."""
+
+    def __init__(self, ledger: Ledger, folder: str, project: str) -> None:
+        self._ledger = ledger
+        self.folder = folder
+        self.project = project
+        self._fact = f"relay {digest(folder, project)}"
+
+    def cursor(self) -> Cursor:
+        with self._ledger.reading():
+            return Cursor(**json.loads(self._ledger.journal.fact(self._fact) or "{}"))
+
+    def move_to(self, cursor: Cursor) -> None:
+        with self._ledger.writing():
+            self._ledger.journal.set_fact(self._fact, json.dumps(asdict(cursor)))
+
+    def take(self, arrivals: Sequence[Arrival], now_us: int) -> None:
+        """After a crash the posts since the cursor come again, and their keys stop them."""
+        read = []
+        for arrival in arrivals:
+            with self._dropping(arrival):
+                read.append((arrival, _read(arrival, now_us)))
+        outdated = _outdated([message for _, message in read])
+        with self._ledger.writing():
+            default_ttl_ms = closing.policy_of(self._ledger).open_ms
+        for index, (arrival, message) in enumerate(read):
+            if isinstance(message, Post):
+                draft = message.draft
+                if index in outdated:
+                    continue
+                if draft.age_ms < draft.delay_ms + (draft.ttl_ms or default_ttl_ms):
+                    with self._dropping(arrival):
+                        self._post(message.actor, draft, message.audience)
+                    continue
+                if not draft.replace:
+                    continue
+                # It has expired, but what it replaces is untrue all the same.
+                message = _withdrawal_by(message)
+            with self._dropping(arrival):
+                self._withdraw(message)
+            # Done again, it would take back a later post.
+            self.move_to(arrival.cursor)
+        self.move_to(arrivals[-1].cursor)
+
+    def _post(self, actor: str, draft: Draft, audience: list[str]) -> None:
+        addressed = [(entry, addressing.recipient(entry, self.folder)) for entry in audience]
+        poster, site = Caller(actor=actor, host=HOST), self._site(audience)
+        # Nothing travels back, so a reply goes to the person here.
+        posting.post_resolved(self._ledger, poster, draft, addressed, site, {"person": self.folder})
+
+    def _withdraw(self, message: Withdraw) -> None:
+        withdrawing.withdraw(
+            self._ledger,
+            message.template,
+            sources=[message.source],
+            directory=self._site(message.audience or []),
+            all_work_trees=message.audience is None,
+            tell=message.tell,
+        )
+
+    def _site(self, audience: list[str]) -> Site:
+        """Each audience stands for a work tree, so one branch's pass clears no other's failure."""
+        tree = ascii(f"{self.folder}, by relay to {'; '.join(audience)}")
+        site = Site(tree, ascii(self.folder), tree)
+        site.share = f"{HOST} {site.project}"
+        return site
+
+    @contextmanager
+    def _dropping(self, arrival: Arrival) -> Iterator[None]:
+        """No message may block those behind it. A fault of the ledger is not the message's."""
+        try:
+            yield
+        except (LedgerError, OSError):
+            raise
+        except Exception as error:
+            doing = f"dropped message {arrival.cursor.sequence} on {arrival.subject}"
+            faults.log(self._ledger.plugin.name, HOST, doing, error)
+
+
+def _read(arrival: Arrival, now_us: int) -> Post | Withdraw:
+    actor, at = subjects.checked_actor(arrival.subject.rpartition(".")[2]), arrival.cursor
+    age_ms = max(now_us - at.stored_us, 0) // 1000
+    return messages.read(arrival.data, actor, age_ms, f"{at.sequence} at {at.stored_us}")
+
+
+def _withdrawal_by(post: Post) -> Withdraw:
+    content = post.draft.content
+    return Withdraw(post.actor, content.source, content.template, post.audience, tell=False)
+
+
+def _outdated(backlog: Sequence[Post | Withdraw]) -> set[int]:
+    """The posts that a later message takes back. Stored first, they would wake an agent."""
+    outdated, taken_back = set(), set()
+    for index in reversed(range(len(backlog))):
+        message = backlog[index]
+        undoing = _withdrawal_by(message) if isinstance(message, Post) else message
+        key, audience = (undoing.source, undoing.template), tuple(undoing.audience or ())
+        if isinstance(message, Post) and {(key, audience), (key, ())} & taken_back:
+            outdated.add(index)
+        elif isinstance(message, Withdraw) or message.draft.replace:
+            taken_back.add((key, audience))
+    return outdated
