@@ -49,7 +49,10 @@ def free_ports(count):
     return ports
 
 
-def make_clone(folder, origin=f"git@{SHOP.replace('/', ':', 1)}.git", branch="main"):
+_SSH_REMOTE = f"git@{SHOP.replace('/', ':', 1)}.git"
+
+
+def make_clone(folder, origin=_SSH_REMOTE, branch="main"):
     subprocess.run(["git", "init", "-q", "-b", branch, folder], check=True)
     subprocess.run(["git", "-C", folder, "remote", "add", "origin", origin], check=True)
     return folder

@@ -5,9 +5,11 @@ import os
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import cast
 
 from nats import errors
 from nats.aio.client import Client
+from nats.aio.msg import Msg
 from nats.js import JetStreamContext, api
 from nats.js import errors as js_errors
 
@@ -34,10 +36,29 @@ class Forbidden(Down):
     """The user's permissions leave out a subject."""
 
 
+class _Client(Client):
+    """The library stops reading at a header or a subject that it cannot parse.
+
+    The server stores both as any client sent them, so one such message would block all behind it.
+    """
+
+    async def _process_headers(self, headers: bytes) -> dict[str, str] | None:
+        try:
+            return await super()._process_headers(headers)
+        except (IndexError, UnicodeDecodeError):
+            return None
+
+    def _build_message(
+        self, sid: int, subject: bytes, reply: bytes, data: bytes, headers: dict[str, str] | None
+    ) -> Msg:
+        readable = subject.decode(errors="replace").encode()
+        return cast(Msg, super()._build_message(sid, readable, reply, data, headers))
+
+
 @asynccontextmanager
 async def connected(server: Server, name: str) -> AsyncIterator[Client]:
     """Any fault of the connection ends the block at once, as a `Down` that names the cause."""
-    client, faults = Client(), list[BaseException]()
+    client, faults = _Client(), list[BaseException]()
     block = asyncio.timeout(None)
     is_inside = False
 
