@@ -7,7 +7,7 @@ from tellwire.testing import Host, hosts
 PROJECT = Path(__file__).parent
 
 
-@pytest.mark.parametrize("name", hosts(PROJECT, feature="edit-action"))
+@pytest.mark.parametrize("name", hosts(PROJECT, feature="handler-context"))
 def test_the_model_is_told_of_a_broken_edit_and_of_nothing_else(name):
     with Host(name, project=PROJECT) as host:
         agent = host.agent()

@@ -1,14 +1,17 @@
 """The manual's permissions file, and each kind of credential, on a real server."""
 
+import asyncio
 import base64
 import json
 import re
+import ssl
 import subprocess
 from pathlib import Path
 
+import nats
 import nkeys
 import pytest
-from support.nats import Machine, Nats
+from support.nats import SUBJECT, Machine, Nats
 
 pytestmark = pytest.mark.nats
 
@@ -45,6 +48,28 @@ def test_an_actor_can_neither_pose_as_another_nor_withdraw_its_notice(team):
     assert dev1.templates_once_it_has("last") == ["last", "red"]
     kept = b"".join(file.read_bytes() for file in [dev1.log, *dev1.state.glob("*.*")])
     assert b"made-up" not in kept
+
+
+@pytest.mark.parametrize("way", ["reply", "push"])
+def test_an_actor_cannot_have_the_server_repeat_its_post_as_another(team, way):
+    dev1 = team("dev1").start_relay()
+    dev1.tellwire("post", "mine")
+
+    async def redirect():
+        tls = ssl.create_default_context(cafile=dev1.env["NATS_CA"])
+        login = {"user": "dev1", "password": PASSWORDS["dev1"], "inbox_prefix": "_INBOX.dev1"}
+        async with await nats.connect(dev1.env["TELLWIRE_RELAY"], tls=tls, **login) as client:
+            config = {"name": "c", "filter_subject": f"{SUBJECT}.*", "ack_policy": "explicit"}
+            config |= {"deliver_subject": f"{SUBJECT}.ci"} if way == "push" else {}
+            request = json.dumps({"stream_name": "TELLWIRE", "config": config}).encode()
+            await client.request(f"$JS.API.CONSUMER.CREATE.TELLWIRE.c.{SUBJECT}.*", request)
+            await client.publish("$JS.API.CONSUMER.MSG.NEXT.TELLWIRE.c", b"1", f"{SUBJECT}.ci")
+            await asyncio.sleep(1)
+
+    asyncio.run(redirect())
+    dev1.tellwire("post", "last")
+    dev1.templates_once_it_has("last")
+    assert [(row["source"], row["count"]) for row in dev1.pending()] == [("relay/dev1/cli", 1)] * 2
 
 
 def test_a_project_that_permissions_leave_out_is_neither_reached_nor_read(team):

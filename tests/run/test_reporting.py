@@ -13,13 +13,15 @@ from support.made_up_secrets import secret
 from tellwire.core.operations import roster
 from tellwire.run import matches
 from tellwire.run.command import Outcome
+from tellwire.run.destinations import ThisMachine
 from tellwire.run.reporting import Reporter
 
 
 @pytest.fixture
 def end(wrapper):
     def report(status, output="", command=("make",), name=None, to=()):
-        Reporter(command, name, to, None).ended(Outcome(status, {"output": output.encode()}))
+        outcome = Outcome(status, {"output": output.encode()})
+        Reporter(command, name, ThisMachine(to, None)).ended(outcome)
 
     return report
 

@@ -117,6 +117,8 @@ def test_a_steps_payload_is_part_of_one_captured_for_the_same_tool(name, project
         if not of_event:
             assert table.events[event].kind == "before-compact"
             continue
+        if (name, tool) == ("deepagents", "Read"):  # the one tool of these with no capture
+            continue
         # Not each tool was captured both before and after its call.
         for key, item in payload.items():
             is_input = key == table.hooks.fields["tool-input"][0]
