@@ -81,8 +81,7 @@ const hooks = {
     const parts = snapshot.messages.findLast(({ role }) => role === "user")?.content ?? [];
     const said = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
     const prompt = said.replace(/^<user_input[^>]*>([^]*)<\/user_input>$/, "$1");
-    const { context, deny } = await forward(byRole("beforeRun", caller), { ...caller, prompt });
-    if (deny !== undefined) return { stop: true, reason: deny };
+    const { context } = await forward(byRole("beforeRun", caller), { ...caller, prompt });
     const appendContext = joined(opening, context);
     opening = undefined;
     return appendContext ? { appendContext } : undefined;

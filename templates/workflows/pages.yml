@@ -20,8 +20,9 @@ jobs:
       - uses: ./.github/actions/setup-tellwire
       - id: pages
         uses: actions/configure-pages@v6
-      - run: tellwire docs build --out "$RUNNER_TEMP/site" --site-url "$SITE_URL"
+      - run: tellwire docs build --out "$RUNNER_TEMP/site" --site-url "$SITE_URL" --source-url "$SOURCE_URL"
         env:
+          SOURCE_URL: ${{ github.server_url }}/${{ github.repository }}
           SITE_URL: ${{ steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v5
         with:

@@ -20,6 +20,7 @@ from support.projects import (
     make_project,
     write_json,
 )
+from support.sites import dead_links
 
 from tellwire.project.load import load_project
 
@@ -27,8 +28,8 @@ pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)
 
 ROOT = Path(__file__).parents[2]
-LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
-CELLS = "#delivery-channels + * a[title]"
+LAPTOP, PHONE = {"width": 1400, "height": 900}, {"width": 390, "height": 844}
+CELLS = "table.matrix a[title]"
 HOSTILE = "Wombat <img src=x onerror=alert(1)> \"q\" 'r' &lt; | `s` {{ t }} 🙂 " + "w" * 90
 
 
@@ -42,6 +43,7 @@ def published(project, top):
     out = top / "some" / "path"
     build = [sys.executable, "-m", "tellwire", "docs", "build", "--out", out]
     subprocess.run(build, cwd=project, check=True, timeout=300)
+    assert dead_links(out) == []
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=top)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         base = f"http://127.0.0.1:{server.server_port}/some/path/"
@@ -110,8 +112,10 @@ def visit(browser):
     assert faults == []
 
 
-def search(page, words):
-    page.locator(".md-search__button").click()
+def search(page, words, viewport=LAPTOP):
+    page.locator(
+        ".md-search__button" if viewport is LAPTOP else "header [for=__search]"
+    ).first.click()
     page.get_by_placeholder("Search").fill(words)
     return page.locator("ol a:not([class*=md-])")
 
@@ -126,6 +130,63 @@ def test_no_page_has_an_error_or_scrolls_sideways_on_a_phone(site, visit):
         page.goto(url)
         expect(page.locator("h1")).to_be_visible()
         assert sideways_scroll(page) == 0, url
+        edges = "all => all.map(cell => cell.getBoundingClientRect().right)"
+        assert max(page.locator("td").evaluate_all(edges), default=0) <= PHONE["width"], url
+
+
+def test_every_link_resolves_on_a_site_with_an_address(tmp_path):
+    address = "https://example.com/tellwire/"
+    build = ["-m", "tellwire", "docs", "build", "--out", tmp_path, "--site-url", address]
+    subprocess.run([sys.executable, *build], cwd=ROOT, check=True, timeout=300)
+    assert dead_links(tmp_path, address) == []
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("viewport", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_a_readers_three_questions_take_three_steps_or_fewer(site, visit, viewport, scheme):
+    page = visit(site, viewport, scheme)
+    expect(page.locator(f"{CELLS}[href$='codex/#directed-push']")).to_contain_text("since 0.149.0")
+
+    page.get_by_role("link", name="Which hosts can block a command").click()
+    expect(page.locator("table.matrix th").nth(1)).to_contain_text("Block a command")
+    expect(page.locator("table.matrix th").nth(1)).to_be_in_viewport()
+    expect(page.locator(f"{CELLS}[href$='claude/#deny']")).to_contain_text("yes")
+
+    search(page, "claude context limit", viewport).first.click()
+    expect(page.locator("#context-limit ~ ul").first).to_contain_text("10,000 UTF-16 units")
+    expect(page.locator("#context-limit ~ ul").first).to_be_in_viewport()
+    assert "hosts/claude/" in page.url
+
+
+@pytest.mark.parametrize("words", ["size cap", "10000"])
+def test_a_readers_own_words_find_a_hosts_limit(site, visit, words):
+    results = search(visit(site), words)
+    expect(results.and_(results.page.locator("[href*='hosts/claude/']")).first).to_be_visible()
+
+
+def test_only_the_chosen_hosts_are_shown_from_page_to_page(site, visit):
+    page = visit(site, PHONE)
+    page.get_by_text("Show only some hosts").click()
+    for title in ("Codex", "Pi"):
+        page.get_by_label(title, exact=True).check()
+    expect(page.locator(f"{CELLS}:visible")).to_have_count(12)
+    assert page.url.endswith("?hosts=codex%2Cpi")
+    page.goto(site[0] + "features/")
+    expect(page.locator(f"{CELLS}:visible")).to_have_count(26)
+    page.get_by_text("Showing 2 of").first.click()
+    page.get_by_role("button", name="Show all").first.click()
+    expect(page.locator(f"{CELLS}:visible")).to_have_count(13 * len(load_project(ROOT).pinned))
+
+
+@pytest.mark.parametrize(
+    ("where", "cell", "limit"),
+    [("", "directed-push", "can wake the old session"), ("features/", "deny", "already running")],
+)
+def test_a_cell_leads_to_its_limits(site, visit, where, cell, limit):
+    page = visit(site, PHONE)
+    page.goto(site[0] + where)
+    page.locator(f"{CELLS}[href$='codex/#{cell}']").click()
+    expect(page.get_by_text(limit)).to_be_in_viewport()
 
 
 def test_search_leads_to_a_page(site, visit):
@@ -154,8 +215,8 @@ def test_every_cell_is_in_view_without_scrolling_sideways(site, visit, viewport)
     boxes = page.locator(CELLS).evaluate_all("all => all.map(a => a.getBoundingClientRect())")
     assert all(0 <= box["left"] < box["right"] <= viewport["width"] for box in boxes)
     assert min(min(box["width"], box["height"]) for box in boxes) >= 38
-    if viewport is LAPTOP:
-        assert max(box["bottom"] for box in boxes) <= viewport["height"]
+    page.locator(CELLS).last.scroll_into_view_if_needed()
+    expect(page.locator("table.matrix th").last).to_be_in_viewport()
 
 
 def test_the_theme_follows_the_system_and_the_switch(site, visit):

@@ -12,13 +12,13 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from support.projects import example_table, make_project, snapshot
+from support.sites import dead_links
 
 from tellwire.cli import reference
-from tellwire.cli.app import COMMANDS
+from tellwire.cli.commands import COMMANDS
 from tellwire.project.load import load_project
 from tellwire.project.settings import KEYS
 from tellwire.site import building
-from tellwire.site.markdown import for_site
 from tellwire.tables.packaged import CAPABILITIES
 
 EXTENSION = '''
@@ -53,7 +53,7 @@ def test_an_empty_folder_gives_a_whole_site_that_names_no_address(tellwire, tmp_
     assert tellwire("docs", "build").code == 0
     site = tmp_path / "site"
     pages = [page.parent for page in site.rglob("index.html")]
-    assert len(pages) == 2 + len(load_project(tmp_path).pinned) + 4
+    assert len(pages) == 3 + len(load_project(tmp_path).pinned) + 4
     index, whole = (site / "llms.txt").read_text(), (site / "llms-full.txt").read_text()
     for page in pages:
         copy = page / "index.md"
@@ -62,6 +62,7 @@ def test_an_empty_folder_gives_a_whole_site_that_names_no_address(tellwire, tmp_
     for file in site.rglob("*.html"):
         assert not re.search(r'localhost|(href|src)="/', file.read_text()), file
     assert {path.name for path in tmp_path.iterdir()} == {"site"}
+    assert dead_links(site) == []
 
 
 def test_an_authors_pages_come_in_the_order_of_their_contents_page(tellwire, project):
@@ -75,7 +76,7 @@ def test_an_authors_pages_come_in_the_order_of_their_contents_page(tellwire, pro
     (project / "docs/a b.svg").write_text("<svg/>")
     assert tellwire("docs", "build", "--site-url", "https://example.com/x").code == 0
     index = (project / "site/llms.txt").read_text()
-    assert re.findall(r"^- \[(\w+)\]", index, re.MULTILINE)[:3] == ["Start", "Zebra", "Apple"]
+    assert re.findall(r"^- \[(\w+)\]", index, re.MULTILINE)[1:4] == ["Start", "Zebra", "Apple"]
     assert "(<https://example.com/x/docs/apple/index.md>): A red one.\n" in index
     assert 'href="../../hosts/acme/"' in (project / "site/docs/apple/index.html").read_text()
     assert 'class="filename">z.py<' in (project / "site/docs/zebra/index.html").read_text()
@@ -132,15 +133,7 @@ def test_without_the_extra_the_error_says_what_to_install(tellwire, monkeypatch)
     monkeypatch.setattr(building, "find_spec", lambda name: None)
     ran = tellwire("docs", "build")
     assert ran.code == 2
-    assert "-m pip install 'zensical" in ran.err
-
-
-def test_links_in_code_are_left_as_written():
-    link = "[m](../generated/docs/matrix.md)"
-    page = f"`{link}` \\[m\\](a/b.md)\n````md\n```\n{link}\n```\n````\n[u](https://example.com/a)\n"
-    assert for_site(page + link, "docs/a.md", lambda path: Path(path).name) == (
-        page + "[m](matrix.md)"
-    )
+    assert re.search("-m pip install .*'zensical", ran.err)
 
 
 def test_the_reference_covers_its_sources(tmp_path):
@@ -156,7 +149,7 @@ def test_the_reference_covers_its_sources(tmp_path):
     )
     assert keys == set(re.findall(r"^\| `(.+?)`", pages["table-schema"], re.MULTILINE))
     assert set(KEYS) == set(re.findall(r"^\| `(.+?)`", pages["settings"], re.MULTILINE))
-    assert set(COMMANDS) == set(re.findall(r"^## (\w+)", pages["commands"], re.MULTILINE))
+    assert set(COMMANDS) == set(re.findall(r"^### (\w+)", pages["commands"], re.MULTILINE))
     assert "| `--pin HOST=VERSION` |" in pages["commands"]
     assert len(re.findall("^## ", pages["mcp-tools"], re.MULTILINE)) == 11
     assert "Ships &lt;b&gt;it&lt;/b&gt; &#124; now, with `make`." in pages["mcp-tools"]

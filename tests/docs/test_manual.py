@@ -14,21 +14,20 @@ import sys
 import sysconfig
 from pathlib import Path
 
-import markdown
 import pytest
 import typer
-from markdown_it import MarkdownIt
 
 from tellwire.cli import reference
 from tellwire.cli.app import build_app
+from tellwire.cli.commands import COMMANDS
 from tellwire.project.load import load_project
-from tellwire.site.markdown import for_site, linked_files
+from tellwire.site.content import linked_pages
+from tellwire.site.markdown import GITHUB
 
 ROOT = Path(__file__).parents[2]
 MANUAL = sorted(ROOT.glob("docs/*.md"))
 # Nothing else is on PATH, so no page can reach a host that this machine has.
 TOOLS = "sh git cat cp mv rm ls mkdir grep sed head tail printf sleep env dirname touch wc chmod"
-GITHUB = MarkdownIt().enable("table")
 
 
 def fences(page):
@@ -100,9 +99,32 @@ def test_a_wrong_page_fails(fault, tmp_path):
         run_page(tmp_path / "page.md", tmp_path)
 
 
+@pytest.fixture(scope="module")
+def program():
+    return typer.main.get_command(build_app())
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_commands_help_has_an_example_that_parses(name, program, tellwire):
+    assert re.search(rf"^(If|To) .*:\n(  .*\n)*  {name} ", tellwire("--help").out, re.M)
+    examples = re.findall(r"^ +tellwire (.*)", tellwire(name, "--help").out, re.M)
+    assert len(examples) == len(getattr(program.commands[name], "commands", [name]))
+    for example in examples:
+        command, words = program, shlex.split(example)
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        command.make_context(name, words)
+
+
+def test_the_readmes_links_lead_somewhere():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    linked = linked_pages(readme, "README.md")
+    assert [path for path in linked if not (ROOT / path).exists()] == []
+    assert {page.relative_to(ROOT).as_posix() for page in MANUAL} - {*linked} == {"docs/index.md"}
+
+
 @pytest.mark.parametrize("page", [ROOT / "README.md", *MANUAL], ids=lambda page: page.name)
-def test_every_command_and_option_on_a_page_exists(page):
-    program = typer.main.get_command(build_app())
+def test_every_command_and_option_on_a_page_exists(page, program):
     shell = "\n".join(code for info, code in fences(page) if info[:1] == ["sh"])
     lines = re.findall(r"(?:^|[|&(] *)(?:\w+=\S+ +)*tellwire (.+)", shell.replace("\\\n", ""), re.M)
     lines += re.findall(r"`tellwire ([^`]+)`", page.read_text(encoding="utf-8"))
@@ -119,19 +141,8 @@ def test_every_command_and_option_on_a_page_exists(page):
         assert used <= known | {"--help"}, line
 
 
-@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
-def test_a_page_has_the_same_structure_on_the_site_as_on_github(page):
-    def structure(rendered):
-        return re.findall(r"<(h\d|[uo]l|li|table|tr|td|pre|blockquote)\b", rendered)
-
-    text = page.read_text(encoding="utf-8")
-    on_site = for_site(text, "page.md", lambda path: path)
-    rendered = markdown.markdown(on_site, extensions=["tables", "pymdownx.superfences"])
-    assert structure(rendered) == structure(GITHUB.render(text))
-
-
 def test_the_contents_page_links_every_page():
-    linked = linked_files((ROOT / "docs/index.md").read_text(encoding="utf-8"), "docs/index.md")
+    linked = linked_pages((ROOT / "docs/index.md").read_text(encoding="utf-8"), "docs/index.md")
     pages = {page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")}
     assert pages - {*linked} == {"docs/index.md"}
 

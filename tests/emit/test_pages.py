@@ -4,11 +4,9 @@ import html
 import json
 import re
 
-import markdown
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 from support.projects import (
     EVIDENCE,
     SOURCE_PINS,
@@ -19,15 +17,15 @@ from support.projects import (
     make_project,
     write_json,
 )
+from support.real_hosts import built_in_project
 
 from tellwire.emit import markdown as escape
+from tellwire.site.markdown import GITHUB
+from tellwire.tables.features import FEATURES
+from tellwire.tables.model import CHANNELS
+from tellwire.tables.packaged import CAPABILITIES
 
 HOSTILE = "a | b\n# c `d` \"e\" 'f' <script>g</script> [h](i) *j* \\ &lt; {{ k }} {: .l }"
-EXTENSIONS = ["tables", "attr_list", "md_in_html", "fenced_code"]
-DIALECTS = {
-    "GitHub": MarkdownIt().enable(["table", "strikethrough"]).render,
-    "site": lambda page: markdown.markdown(page, extensions=EXTENSIONS),
-}
 
 
 def shown(rendered):
@@ -36,7 +34,7 @@ def shown(rendered):
 
 def rows(page):
     """The text of every table row's cells."""
-    found = re.findall(r"<tr.*?</tr>", DIALECTS["GitHub"](page), re.DOTALL)
+    found = re.findall(r"<tr.*?</tr>", GITHUB.render(page), re.DOTALL)
     return [[shown(cell) for cell in re.findall(r"<t[dh]\b.*?</t[dh]>", r, re.S)] for r in found]
 
 
@@ -63,7 +61,7 @@ def test_the_matrix_has_every_section_of_the_source_page(pages):
         "Why a channel is unavailable",
     }
     assert "0.0.1788739286-gf348fe" in found["matrix"]
-    assert "its bundle wires none" in found["amp"]
+    assert "no notice reaches an agent there" in found["amp"]
 
 
 def test_the_matrix_shows_each_cell_of_matrix_json(pages, tmp_path):
@@ -76,12 +74,12 @@ def test_the_matrix_shows_each_cell_of_matrix_json(pages, tmp_path):
         assert title.split(", ") == [word for word in (cell["state"], cell["basis"]) if word]
         symbol = {"supported": "✓", "unavailable": "✗", "undeclared": "—"}[cell["state"]]
         assert words[0] == ("⚠" if cell["basis"] == "disputed" else symbol)
-        assert all(word in words for word in (cell["ceiling"], cell["basis"]) if word)
+        assert (cell["basis"] or "") in words
 
 
 def test_hosts_that_share_a_reason_share_a_row(pages):
     starts = [row[:2] for row in rows(pages(pins=SOURCE_PINS)["matrix"])]
-    for channel in ("mcp-inbox", "mcp-resource-updated", "directed-push", "host-toast"):
+    for channel in ("mcp-inbox", "mcp-resource-updated", "host-toast"):
         assert starts.count([channel, "claude, codex, cursor, portable"]) == 1
     assert ["next-event", "portable"] in starts
 
@@ -104,8 +102,9 @@ def test_sentences_follow_the_settings(pages):
     found = pages(built_in_table("cursor"), settings=chosen)
     assert "stays open for 90 minutes" in found["matrix"]
     assert "no server offers `resources/subscribe`" in found["matrix"]
-    assert ["next-event", "—", "—", "cursor"] in rows(found["matrix"])
-    assert "wires `mcp-inbox`." in found["cursor"]
+    assert ["mcp-inbox", "—", "—", "cursor"] in rows(found["matrix"])
+    assert ["next-event", "—", "—", "—"] in rows(found["matrix"])
+    assert "notices arrive by `mcp-inbox`." in found["cursor"]
 
 
 def test_disputes_unrechecked_evidence_and_history_are_shown(pages, tmp_path):
@@ -122,8 +121,7 @@ def test_disputes_unrechecked_evidence_and_history_are_shown(pages, tmp_path):
     assert found["acme"].count("The probe disputes `next-event`.") == 1
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
-def test_table_text_stays_text_on_every_page(pages, tellwire, tmp_path, dialect):
+def test_table_text_stays_text_on_every_page(pages, tellwire, tmp_path):
     def rendered(text):
         evidence = EVIDENCE | {"note": text, "source": f"https://example.com/(a) {text}"}
         table = example_table() | {"title": text, "label": text}
@@ -133,6 +131,7 @@ def test_table_text_stays_text_on_every_page(pages, tellwire, tmp_path, dialect)
             "hooks identity conversation": [text.replace(".", "")],
             "hooks events begin context field": text.replace(".", ""),
             "hooks subagent-tool": text,
+            "limits": [{"text": re.sub("[`{}]", "", text), "about": ["deny", "next-event"]}],
             "install": {"add": [["acme", f"x {text}"]], "remove": [["x"]], "user-steps": [text]},
         }.items():
             changed(table, where, value)
@@ -144,7 +143,7 @@ def test_table_text_stays_text_on_every_page(pages, tellwire, tmp_path, dialect)
         found = pages(example_table() | {"version": "0.9"}, table)
         found["README"] = (tmp_path / "README.md").read_text()
         found["diff"] = tellwire("diff", "acme@0.9", "acme", "--markdown").out
-        return {name: DIALECTS[dialect](page) for name, page in found.items()}
+        return {name: GITHUB.render(page) for name, page in found.items()}
 
     plain, hostile = rendered("plain"), rendered(HOSTILE)
     for name, page in hostile.items():
@@ -155,15 +154,14 @@ def test_table_text_stays_text_on_every_page(pages, tellwire, tmp_path, dialect)
 PIECES = [*"\\`*_{}[]()<>#+-.!|&~^=:$\"' \n1a", "http://", "&amp;", "<b>", "<!--", "1. "]
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join).filter(str.strip))
-def test_any_text_reads_back_the_same(dialect, text):
+def test_any_text_reads_back_the_same(text):
     words = " ".join(text.split())
     cases = {escape.text(text): words, escape.code(words): words}
     for written, expected in cases.items():
         for frame, around in (("{}", "{}"), ("- {}", "{}"), ("| x |\n|---|\n| {} |", "x {}")):
-            assert shown(DIALECTS[dialect](frame.format(written))) == around.format(expected)
+            assert shown(GITHUB.render(frame.format(written))) == around.format(expected)
 
 
 def test_history_tells_a_correction_from_a_change_of_the_host(pages):
@@ -174,3 +172,21 @@ def test_history_tells_a_correction_from_a_change_of_the_host(pages):
     assert "disputes `mcp-resource-updated`. The host never subscribed" in claude
     assert re.search(r"The host (or the wiring )?changed: gained channel `directed-push`", codex)
     assert not re.search(r"The table was corrected.*directed-push", codex)
+
+
+def test_a_hosts_page_gives_each_piece_of_evidence_once_and_about_that_host(pages):
+    found = pages(pins=built_in_project().pins)
+    for table in built_in_project().pinned:
+        page = shown(GITHUB.render(found[table.host].partition("## Version history")[0]))
+        notes = {each.note for channel in table.channels.values() for each in channel.evidence}
+        assert {note for note in notes if page.count(note) != 1} == set(), table.host
+        assert table.host == "claude" or not any("Claude Code" in note for note in notes)
+        assert ("BUNDLE" in page) == ("(BUNDLE below)" in page)
+
+
+def test_a_limit_can_be_about_any_cell():
+    schema = json.loads((CAPABILITIES / "table.schema.json").read_bytes())
+    assert schema["$defs"]["limit"]["properties"]["about"]["items"]["enum"] == [
+        *CHANNELS,
+        *FEATURES,
+    ]

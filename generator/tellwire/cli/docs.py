@@ -5,7 +5,7 @@ import signal
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -24,6 +24,10 @@ def build(
         str | None,
         typer.Option(metavar="URL", help="Where it will be published, in place of `site-url`."),
     ] = None,
+    source_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The project's repository, in place of `source-url`."),
+    ] = None,
 ) -> None:
     """Build the matrix, the host pages, the reference and docs/ into one static site."""
     from tellwire.cli import reference
@@ -31,12 +35,12 @@ def build(
     from tellwire.site import building
 
     project = current_project()
-    if site_url:
+    for name, url in (("site-url", site_url), ("source-url", source_url)):
         try:
-            KEYS["site-url"].parse(site_url)
+            given: dict[str, Any] = {KEYS[name].attribute: KEYS[name].parse(url)} if url else {}
         except ValueError as error:
-            raise typer.BadParameter(str(error), param_hint="--site-url") from None
-        project = replace(project, settings=replace(project.settings, site_url=site_url))
+            raise typer.BadParameter(str(error), param_hint=f"--{name}") from None
+        project = replace(project, settings=replace(project.settings, **given))
     out = out or project.root / "site"
     pages = building.build(project, reference.files(project), out)
     print(f"{os.path.relpath(out)}: {pages} pages.")

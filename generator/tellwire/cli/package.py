@@ -18,8 +18,7 @@ def _public_url(url: str | None) -> str | None:
         return None
     if not re.fullmatch(r"(https?://[^\s@/#?]+|ssh://[^\s:@/]+@[^\s@/#?]+)/[^\s#?]+", url):
         raise typer.BadParameter("write https://HOST/PATH.git, with no password or token in it")
-    # Without the suffix, some hosts fetch the address as a file.
-    return url.rstrip("/").removesuffix(".git") + ".git"
+    return url
 
 
 def _branch_name(branch: str | None) -> str | None:
@@ -47,7 +46,7 @@ def package(
             "--url",
             metavar="URL",
             callback=_public_url,
-            help="The git repository that will hold the package, for its README.",
+            help="The git repository that will hold the package, in place of `package-url`.",
         ),
     ] = None,
     branch: Annotated[
@@ -60,13 +59,14 @@ def package(
     ] = None,
 ) -> None:
     """Write a folder to publish as a git repository. Its users need Python, but no Tellwire."""
+    from tellwire.emit.instructions import Repository, git_url
     from tellwire.package.folder import render_package, write_package
-    from tellwire.package.instructions import UNKNOWN_URL, Repository
 
     project = current_project()
     report(project.advice, "warning")
     folder = out or project.root / _DEFAULT_OUT
-    made = render_package(project, host or (), Repository(url or UNKNOWN_URL, branch))
+    usual = Repository(git_url(url)) if url else Repository.of(project.settings)
+    made = render_package(project, host or (), Repository(usual.url, branch or usual.branch))
     changes = write_package(made, project, folder)
     removed = sum(change.new is None for change in changes)
     print(

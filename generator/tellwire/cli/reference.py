@@ -4,21 +4,21 @@
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import typer
 
 from tellwire.cli.app import build_app
+from tellwire.cli.commands import GROUPS
 from tellwire.core.mcp.definitions import BUILT_IN_TOOLS, ToolDefinition
-from tellwire.emit.markdown import code
+from tellwire.emit.markdown import code, prose
 from tellwire.emit.templating import render
 from tellwire.project.load import load_project
 from tellwire.project.model import Project
 from tellwire.project.settings import KEYS
-from tellwire.site.content import REFERENCE
-from tellwire.site.markdown import prose
+from tellwire.site.manual import REFERENCE
 from tellwire.site.schema_fields import fields, sections
 from tellwire.tables.packaged import CAPABILITIES
 
@@ -30,7 +30,7 @@ def files(project: Project) -> dict[str, str]:
         *(BUILT_IN_TOOLS[name] for name in project.settings.notice_tools),
     ]
     views: dict[str, dict[str, object]] = {
-        "commands": {"commands": list(_commands(typer.main.get_command(build_app()), []))},
+        "commands": {"groups": _groups()},
         "mcp-tools": {"tools": [_tool(tool) for tool in tools]},
         "settings": {"keys": KEYS},
         "table-schema": {"schema": schema, "sections": sections(schema)},
@@ -41,12 +41,20 @@ def files(project: Project) -> dict[str, str]:
     }
 
 
-def _commands(group: Any, words: list[str]) -> Iterator[dict[str, object]]:
-    for name, command in group.commands.items():
+def _groups() -> dict[str, list[dict[str, object]]]:
+    program: Any = typer.main.get_command(build_app())
+    return {
+        title: list(_commands({name: program.commands[name] for name in group}, []))
+        for title, group in GROUPS.items()
+    }
+
+
+def _commands(commands: Mapping[str, Any], words: list[str]) -> Iterator[dict[str, object]]:
+    for name, command in commands.items():
         if command.hidden:
             continue
         if hasattr(command, "commands"):
-            yield from _commands(command, [*words, name])
+            yield from _commands(command.commands, [*words, name])
             continue
         shown = [param for param in command.params if not getattr(param, "hidden", False)]
         arguments = [_value(param) for param in shown if param.param_type_name == "argument"]
@@ -54,6 +62,7 @@ def _commands(group: Any, words: list[str]) -> Iterator[dict[str, object]]:
         yield {
             "name": " ".join([*words, name]),
             "usage": " ".join(["tellwire", *words, name, *arguments, *options]),
+            "example": command.epilog.splitlines()[-1].strip(),
             "help": (command.help or command.short_help).split("\n\n"),
             "params": [(_spelling(param), _meaning(param)) for param in shown],
         }

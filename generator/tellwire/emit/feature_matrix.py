@@ -11,7 +11,7 @@ from tellwire.tables.observation import Basis, Observation, ProbeResult, feature
 
 DENIED_INSTEAD = "The call is denied instead."
 _IN_THE_README = ("deny", "ask", "rewrite", "skills", "commands", "agents")
-_DECISIONS = ("deny", "deny-in-subagent", "deny-prompt", "deny-at-stop", "ask", "rewrite")
+_DECISIONS = ("deny", "deny-in-subagent", "deny-prompt", "ask", "rewrite", "deny-at-stop")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class FeatureCell:
     @property
     def verdict(self) -> str:
         symbol = "⚠" if self.basis == "disputed" else "✓" if self.declared else "✗"
-        return symbol + "\N{NO-BREAK SPACE}denies" * self.denies_instead
+        word = "yes" if self.declared else "denies" if self.denies_instead else "no"
+        return f"{symbol}\N{NO-BREAK SPACE}{word}"
 
 
 def feature_cells(project: Project, table: Table) -> dict[str, FeatureCell]:
@@ -59,7 +60,6 @@ def view(project: Project) -> dict[str, object]:
             for table in project.pinned
             for found in shortfalls.of(project.bundle(table.host))
         ],
-        "gained_features": [cell for cell in every_cell if cell.since and cell.since.failed_on],
         "in_the_readme": _IN_THE_README,
         "disputed_features": [cell for cell in every_cell if cell.basis == "disputed"],
     }

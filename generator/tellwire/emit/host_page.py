@@ -1,16 +1,17 @@
 """What a host's page says, computed from its tables."""
 
-import shlex
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 
+from tellwire.core.rules.block import DEFAULT_CAP
 from tellwire.core.rules.placeholders import fill
-from tellwire.emit import host_history
+from tellwire.emit import host_history, instructions
 from tellwire.emit.feature_matrix import feature_cells
-from tellwire.emit.matrix import cells
+from tellwire.emit.matrix import Cell, cells
 from tellwire.project import shortfalls
 from tellwire.project.model import Project
 from tellwire.tables.features import FEATURES
-from tellwire.tables.model import EventSpec, Table
+from tellwire.tables.model import CapSpec, EventSpec, Evidence, Table
 from tellwire.tables.observation import ProbeResult
 from tellwire.tables.placeholders import names
 
@@ -24,20 +25,37 @@ class EventRow:
     cap: ProbeResult | None
 
 
-def view(project: Project, table: Table, whole_history: bool) -> dict[str, object]:
+@dataclass(frozen=True)
+class Grounds:
+    """A cell's evidence, less what the page has said already."""
+
+    fresh: list[Evidence]
+    also_under: list[str]
+
+
+def view(
+    project: Project, table: Table, bundled: Collection[str], whole_history: bool
+) -> dict[str, object]:
+    settings, channels = project.settings, cells(project, table)
+    plugin = names(settings.name, settings.server)
     seen = project.observation(table)
     arrivals, caps = (seen.events, seen.caps) if seen else ({}, {})
-    places = {**names(project.settings.name, project.settings.server), "bundle": "BUNDLE"}
+    places = {**plugin, "bundle": "BUNDLE"}
     places["installed"] = fill(table.install.copy, places).get(".", "BUNDLE")
     hook_paths = table.hooks.identity if table.hooks else {}
     mcp_paths = table.mcp.identity if table.mcp else {}
     return {
         "table": table,
-        "settings": project.settings,
+        "settings": settings,
         "bundle": project.bundle(table.host),
         "observation": seen,
         "why_unobserved": project.why_unobserved(table),
-        "cells": cells(project, table),
+        "cells": channels,
+        "grounds": _grounds(channels.values()),
+        "package": None if settings.is_plain else _package(project, table, bundled),
+        "unknown_url": instructions.UNKNOWN_URL,
+        "caps": _caps(table),
+        "default_cap": CapSpec(DEFAULT_CAP.size, DEFAULT_CAP.unit),
         "features": feature_cells(project, table),
         "other_findings": {
             name: found
@@ -53,13 +71,10 @@ def view(project: Project, table: Table, whole_history: bool) -> dict[str, objec
             )
             for kind, part in table.layout.parts.items()
         },
-        "install_commands": [shlex.join(command) for command in fill(table.install.add, places)],
+        "install_commands": instructions.shell_lines(table.install.add, places),
         "install_copies": fill(table.install.copy, places),
         "user_steps": fill(table.install.user_steps, places),
-        "limits": [
-            (limit, fill(limit.text, names(project.settings.name, project.settings.server)))
-            for limit in table.limits
-        ],
+        "limits": [replace(limit, text=fill(limit.text, plugin)) for limit in table.limits],
         "events": [
             EventRow(event, arrivals.get(name), caps.get(name))
             for name, event in table.events.items()
@@ -72,6 +87,35 @@ def view(project: Project, table: Table, whole_history: bool) -> dict[str, objec
         },
         "history": host_history.entries(project, table, whole_history),
     }
+
+
+def _grounds(channels: Iterable[Cell]) -> dict[str, Grounds]:
+    first_under: dict[str, str] = {}
+    found = {}
+    for cell in channels:
+        name, seen = cell.channel.name, cell.probe and cell.probe.reason
+        notes = {each.note: each for each in cell.channel.evidence if each.note != seen}
+        earlier = dict.fromkeys(first_under[note] for note in notes if note in first_under)
+        fresh = [each for note, each in notes.items() if first_under.setdefault(note, name) == name]
+        found[name] = Grounds(fresh, list(earlier))
+    return found
+
+
+def _package(project: Project, table: Table, bundled: Collection[str]) -> instructions.Instructions:
+    folder = table.host if len(project.pinned) > 1 else "."
+    own = (path for path in bundled if path.startswith(f"{table.host}/"))
+    files = [folder + path.removeprefix(table.host) for path in own]
+    repository = instructions.Repository.of(project.settings)
+    return instructions.for_host(table, project.settings, folder, repository, files)
+
+
+def _caps(table: Table) -> dict[CapSpec | None, list[str]]:
+    """The events that carry context, by how much they carry."""
+    by_cap: dict[CapSpec | None, list[str]] = {}
+    for name, event in table.events.items():
+        if event.context:
+            by_cap.setdefault(event.context.cap, []).append(name)
+    return by_cap
 
 
 def _tools(table: Table) -> dict[str, list[str]]:

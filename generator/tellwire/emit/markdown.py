@@ -1,6 +1,7 @@
 """Table text in Markdown. It stays text on GitHub and on the site, in a line or a table cell."""
 
 import re
+from itertools import zip_longest
 from urllib.parse import quote
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -14,6 +15,8 @@ _SPECIAL = re.compile(
 )
 # Spelt out, since what Python deems printable depends on its version.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_CODE = re.compile(r"`[^`]+`|\{[\w-]+\}")
+_GAP = "\N{OBJECT REPLACEMENT CHARACTER}"
 _URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\",.;:)]")
 
 
@@ -27,6 +30,15 @@ def code(value: object) -> str:
     if re.search(r"[`|\\<>]|^\s|\s$|^$|^[#:]", line):
         return f"<code>{text(line)}</code>"
     return f"`{line}`"
+
+
+def prose(description: str) -> str:
+    """A description as one line of Markdown, where only `code` and a {placeholder} are code."""
+    line = " ".join(description.replace(_GAP, "").split())
+    spans = [code(span.strip("`")) for span in _CODE.findall(line)]
+    # Escaped as one text, so that what follows a span is not taken for the start of a line.
+    between = text(_CODE.sub(_GAP, line)).split(_GAP)
+    return "".join(map("".join, zip_longest(between, spans, fillvalue="")))
 
 
 def source(value: str) -> str:

@@ -1,6 +1,7 @@
 """The delivery matrix's cells, and the JSON and terminal forms of both matrices."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tellwire.emit.feature_matrix import FeatureCell, feature_cells
 from tellwire.project.model import Project
@@ -11,9 +12,47 @@ from tellwire.tables.model import CHANNELS, ChannelSpec, Table
 from tellwire.tables.observation import ProbeResult, basis
 from tellwire.tables.problems import printable
 
+
+class Caption(NamedTuple):
+    title: str
+    carries: str
+
+
+CAPTIONS = {
+    "current-response": Caption(
+        "In the same call",
+        "What an agent's own tool call or event posted to it, as that call or event ends",
+    ),
+    "next-event": Caption(
+        "At its next step",
+        "Any other notice, at the agent's next tool call or prompt",
+    ),
+    "mcp-inbox": Caption(
+        "With a tool's result",
+        "Unread notices, when the agent calls one of the plugin's MCP tools or reads its inbox",
+    ),
+    "mcp-resource-updated": Caption(
+        "Signals new mail",
+        "Only the inbox's address, to a host that has subscribed to it, once for each new notice",
+    ),
+    "directed-push": Caption(
+        "Wakes an idle agent",
+        "A fixed sentence that starts an idle agent's turn. The notice follows by another channel",
+    ),
+    "host-toast": Caption(
+        "Shown to the person", "One line on the screen, for a warning or an error"
+    ),
+}
 _MARKS = {"observed": "*", "disputed": "!"}
+_VERDICTS = {
+    "supported": ("✓", "yes"),
+    "unwired": ("○", "unused"),
+    "unavailable": ("✗", "no"),
+    "undeclared": ("—", ""),
+}
 _LEGEND = """\
-A supported channel shows its ceiling. no: unavailable. -: undeclared.
+A channel that works shows the most sensitive notices that it carries: public, internal or secret.
+no: unavailable. -: undeclared. unused: the plugin's settings leave it out.
 *: a probe of the real host agrees. !: a probe disagrees. Unmarked: documented only.
 """
 _FEATURES_LEGEND = "denies: the host cannot, so the call is denied instead. Marks are as above.\n"
@@ -28,9 +67,22 @@ class Cell:
     probe: ProbeResult | None
     basis: str | None
     since: Since | None
+    is_wired: bool
+
+    @property
+    def state(self) -> str:
+        """`unwired` where the host has the channel, but the plugin's settings leave it out."""
+        return "unwired" if self.channel.supported and not self.is_wired else self.channel.state
+
+    @property
+    def verdict(self) -> str:
+        symbol, word = _VERDICTS[self.state]
+        word = "public only" if self.is_wired and self.ceiling == "public" else word
+        return f"{'⚠' if self.basis == 'disputed' else symbol}\N{NO-BREAK SPACE}{word}".rstrip()
 
 
 def cells(project: Project, table: Table) -> dict[str, Cell]:
+    wired = project.bundle(table.host).ceilings
     observation = project.observation(table)
     found = observation.channels if observation else {}
     working = [name for name, each in found.items() if each.result]
@@ -42,6 +94,7 @@ def cells(project: Project, table: Table) -> dict[str, Cell]:
             probe=found.get(name),
             basis=basis(channel, observation),
             since=project.since(table, ("channels", name)) if name in working else None,
+            is_wired=name in wired,
         )
         for name, channel in table.channels.items()
     }
@@ -107,6 +160,7 @@ def _host(project: Project, table: Table) -> dict[str, object]:
         name: {
             "state": cell.channel.state,
             "ceiling": cell.ceiling,
+            "wired": cell.is_wired,
             "observed": cell.probe and cell.probe.result,
             "basis": cell.basis,
             "since": _since_json(cell.since),
@@ -146,5 +200,7 @@ def _feature_word(cell: FeatureCell) -> str:
 
 
 def _word(cell: Cell) -> str:
-    word = cell.ceiling or ("no" if cell.channel.state == "unavailable" else "-")
+    word = {"supported": str(cell.ceiling), "unwired": "unused", "unavailable": "no"}.get(
+        cell.state, "-"
+    )
     return word + _MARKS.get(cell.basis or "", "")

@@ -10,40 +10,16 @@ from tellwire.emit.matrix import Cell, cells
 from tellwire.project.model import Project
 from tellwire.tables.model import CHANNELS, Evidence, Table
 
-# For each channel, a few words for its column and a line on what it carries.
-_CHANNELS = {
-    "current-response": (
-        "in the same call",
-        "What a caller posted to itself during a tool call or event, on the hook response that "
-        "closes it",
-    ),
-    "next-event": (
-        "on the next hook",
-        "Any other notice, on the caller's next hook event that carries context",
-    ),
-    "mcp-inbox": (
-        "on a tool result",
-        "Unread notices on MCP tool results, through `drain`, and in the inbox resource",
-    ),
-    "mcp-resource-updated": (
-        "to a subscriber",
-        "The inbox's URI, to a subscriber, once for each notice that becomes eligible",
-    ),
-    "directed-push": (
-        "wakes the agent",
-        "A fixed sentence that starts an idle agent's turn; the notice follows by another channel",
-    ),
-    "host-toast": ("to the person", "One line for the person, for warnings and errors"),
-}
-
 
 @dataclass(frozen=True)
 class Reason:
-    channel: str
-    hosts: list[str]
+    channels: list[str]
+    hosts: tuple[str, ...]
     evidence: Evidence
     is_unobserved: bool
     """Whether the evidence cites a probe, but no probe of the table as it is settled the cell."""
+    has_one_source: bool
+    """If not, only the note is shared, and each host's page has its date and its source."""
 
 
 def view(project: Project) -> dict[str, object]:
@@ -55,27 +31,24 @@ def view(project: Project) -> dict[str, object]:
     return {
         "settings": project.settings,
         "tables": tables,
-        "channels": {name: _CHANNELS[name] for name in CHANNELS},
         "ceilings": {
             name: [
-                [cell.table.host for cell in row if cell.ceiling == ceiling]
+                [cell.table.host for cell in row if cell.is_wired and cell.ceiling == ceiling]
                 for ceiling in reversed(SENSITIVITIES)
             ]
             for name, row in rows.items()
         },
-        "verdict": _verdict,
         "by_host": list(zip(tables, columns, strict=True)),
-        "ceiling_evidence": _reasons(cell for cell in every_cell if cell.channel.supported),
+        "ceiling_evidence": _reasons(filter(_names_a_ceiling, every_cell)),
         "unavailable": _reasons(cell for cell in every_cell if not cell.channel.supported),
         "disputed": [cell for cell in every_cell if cell.basis == "disputed"],
         "supporting": {
-            name: [cell.table.host for cell in row if cell.channel.supported]
-            for name, row in rows.items()
+            name: [cell.table.host for cell in row if cell.is_wired] for name, row in rows.items()
         },
         "probed": _hosts(tables, project.observation),
         "unprobed": _hosts(tables, lambda t: (t.host, t.version) not in project.observations),
         "unobserved": {t.host: why for t in tables if (why := project.why_unobserved(t))},
-        "gained": [cell for cell in every_cell if cell.since and cell.since.failed_on],
+        "has_unwired": any(cell.state == "unwired" for cell in every_cell),
         "silent": _hosts(tables, lambda table: table.silent),
         "shared_session": _hosts(tables, _subagents_share_session),
         "hidden_subagents": _hosts(
@@ -91,26 +64,27 @@ def view(project: Project) -> dict[str, object]:
     }
 
 
-def _verdict(cell: Cell) -> str:
-    symbol = {"supported": "✓", "unavailable": "✗", "undeclared": "—"}[cell.channel.state]
-    word = cell.ceiling or ("no" if cell.channel.state == "unavailable" else "")
-    return f"{'⚠' if cell.basis == 'disputed' else symbol}\N{NO-BREAK SPACE}{word}".rstrip()
-
-
 def _hosts(tables: list[Table], test: Callable[[Table], object]) -> list[str]:
     return [table.host for table in tables if test(table)]
 
 
+def _names_a_ceiling(cell: Cell) -> bool:
+    return "ceiling" in cell.table.data["channels"].get(cell.channel.name, {})
+
+
 def _reasons(chosen: Iterable[Cell]) -> list[Reason]:
-    """Hosts that give the same evidence for a channel share a row."""
-    shared: dict[tuple[str, Evidence, bool], list[str]] = {}
+    """Hosts that give one reason share a row, and so do channels for which the same hosts do."""
+    by_note: dict[tuple[str, str, bool], list[tuple[str, Evidence]]] = {}
     for cell in chosen:
         for evidence in dict.fromkeys(cell.channel.evidence):
-            key = (cell.channel.name, evidence, evidence.kind == "observed" and not cell.probe)
-            shared.setdefault(key, []).append(cell.table.host)
-    return [
-        Reason(channel, hosts, said, unseen) for (channel, said, unseen), hosts in shared.items()
-    ]
+            key = (cell.channel.name, evidence.note, evidence.kind == "observed" and not cell.probe)
+            by_note.setdefault(key, []).append((cell.table.host, evidence))
+    rows: dict[tuple[tuple[str, ...], str, bool], Reason] = {}
+    for (channel, note, is_unobserved), given in by_note.items():
+        hosts, sources = tuple(host for host, _ in given), {evidence for _, evidence in given}
+        first = Reason([], hosts, given[0][1], is_unobserved, len(sources) == 1)
+        rows.setdefault((hosts, note, is_unobserved), first).channels.append(channel)
+    return list(rows.values())
 
 
 def _subagents_share_session(table: Table) -> bool:

@@ -13,10 +13,14 @@ _GIT_ATTRIBUTES = "* text=auto eol=lf linguist-generated\n"
 
 def render_project(project: Project) -> dict[str, bytes]:
     """Every file of generated/."""
-    files = _bundles([project.bundle(table.host) for table in project.pinned])
-    files |= _encoded({**pages.files(project), ".gitattributes": _GIT_ATTRIBUTES})
+    files = render_bundles(project)
+    files |= _encoded({**pages.files(project, files), ".gitattributes": _GIT_ATTRIBUTES})
     files[manifest.NAME] = manifest.render(project, files).encode()
     return dict(sorted(files.items()))
+
+
+def render_bundles(project: Project) -> dict[str, bytes]:
+    return _bundles([project.bundle(table.host) for table in project.pinned])
 
 
 def render_bundle(bundle: Bundle) -> dict[str, bytes]:

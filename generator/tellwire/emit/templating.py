@@ -23,6 +23,7 @@ def _environment() -> Environment:
     # `ascii`, since what `repr` escapes differs between Python versions.
     environment.filters.update(py=ascii, js=json.dumps, sh=shlex.quote)
     environment.filters.update(md=markdown.text, code=markdown.code, link=markdown.source)
+    environment.filters.update(prose=markdown.prose)
     return environment
 
 

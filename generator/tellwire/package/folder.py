@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tellwire.core.model.errors import TellwireError
 from tellwire.emit import manifest, native, parts, writer
+from tellwire.emit.instructions import Repository, readme
 from tellwire.package import bundle as packaged
-from tellwire.package.instructions import Repository, readme
 from tellwire.project.executable import Executable
 from tellwire.project.model import Project
 from tellwire.tables.document import read_document

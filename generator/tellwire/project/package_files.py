@@ -17,7 +17,7 @@ def package_files(folder: Path, *, with_tests: bool = False) -> list[Path]:
         folders[:] = [name for name in folders if _belongs(here / name, with_tests)]
         files += [here / name for name in names if _belongs(here / name, with_tests)]
     files = sorted(file for file in files if file.is_file())
-    ignored = _ignored_by_git(folder, files)
+    ignored = ignored_by_git(folder, files)
     # Where git ignores the whole package, it says nothing about any one file.
     return [file for file in files if file not in ignored] or files
 
@@ -32,7 +32,7 @@ def _belongs(path: Path, with_tests: bool) -> bool:
     return not (_LITTER.fullmatch(path.name) or (path / "pyvenv.cfg").exists())
 
 
-def _ignored_by_git(folder: Path, files: list[Path]) -> set[Path]:
+def ignored_by_git(folder: Path, files: list[Path]) -> set[Path]:
     names = b"".join(os.fsencode(file.relative_to(folder)) + b"\0" for file in files)
     command = ["git", "check-ignore", "--stdin", "-z"]
     try:

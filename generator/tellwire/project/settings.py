@@ -35,6 +35,8 @@ class Settings:
     retention: Retention | None = None
     track_edits: bool | None = None
     site_url: str | None = None
+    source_url: str | None = None
+    package_url: str | None = None
     version: str = "0.1.0"
     description: str = "Gets notices to the right coding agent."
     author: str | None = None
@@ -50,9 +52,13 @@ class Settings:
         return self.state == "workspace-durable"
 
     @property
+    def is_plain(self) -> bool:
+        """Whether this is Tellwire's own plugin, which `install` builds outside a project."""
+        return self.name == Settings.name and self.extension is None
+
+    @property
     def tracks_edits(self) -> bool:
-        is_plain = self.name == Settings.name and self.extension is None
-        return self.durable and (is_plain if self.track_edits is None else self.track_edits)
+        return self.durable and (self.is_plain if self.track_edits is None else self.track_edits)
 
     def lowered(self, ceiling: "Sensitivity") -> "Sensitivity":
         return min(ceiling, self.max_sensitivity, key=SENSITIVITIES.index)
@@ -125,6 +131,7 @@ class Key(NamedTuple):
 
 _PROSE = _text(r"\S.{0,999}", "write text of up to 1000 characters, in quotes")
 _URL = _text(r"https?://[^\s<>\"]+", "write a URL that starts with https://")
+_REPOSITORY = r"https?://[^\s<>\"@/#?]+/[^\s<>\"#?]+"
 _NAME = _text(
     r"(?=.{1,32}$)[a-z0-9]+(-[a-z0-9]+)*",
     "use up to 32 lower-case letters, digits and single hyphens",
@@ -187,6 +194,21 @@ KEYS = {
         "Note which agent edits which file, for `editor:PATH` and the warning of a clash.",
     ),
     "site-url": Key("site_url", _URL, "", "Where the documentation site is published."),
+    "source-url": Key(
+        "source_url",
+        _text(_REPOSITORY, "write https://HOST/PATH, with no password or token in it"),
+        "",
+        "The web address of the project's git repository. The site links to it, and to its files.",
+    ),
+    "package-url": Key(
+        "package_url",
+        _text(
+            _REPOSITORY + r"(#\w[\w./-]*)?",
+            "write https://HOST/PATH or https://HOST/PATH#BRANCH, with no password or token in it",
+        ),
+        "the branch package of source-url",
+        "Where the package is published, as `URL` or `URL#BRANCH`. The install commands name it.",
+    ),
     "version": Key(
         "version",
         _text(r"[0-9]+\.[0-9]+\.[0-9]+([-+][0-9A-Za-z.+-]+)?", 'write it like "1.2.0"'),

@@ -1,6 +1,7 @@
 """`docs build`: zensical, run on a staged copy of the project's pages."""
 
 import re
+import shlex
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -12,13 +13,10 @@ from tempfile import TemporaryDirectory
 from tellwire.core.model.errors import TellwireError
 from tellwire.emit import manifest, writer
 from tellwire.project.model import Project
-from tellwire.site import staging
-from tellwire.tables.problems import InputError, Problem
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_WARNING = re.compile(r"^(?:Warning|Error): (.+)\n.*?\[ (.+):(\d+):(\d+) \]", re.MULTILINE)
-_CANONICAL = re.compile(rb'<link rel="canonical" [^>]*>')
 _NEED_AN_ADDRESS = ("404.html", "sitemap.xml")
+_EXTRA = ("zensical", "mdit_py_plugins")
 
 
 def build(project: Project, reference: Mapping[str, str], out: Path) -> int:
@@ -29,46 +27,36 @@ def build(project: Project, reference: Mapping[str, str], out: Path) -> int:
         )
     files = _render(project, reference)
     if not project.settings.site_url:
-        files = {
-            path: _CANONICAL.sub(b"", data) if path.endswith(".html") else data
-            for path, data in files.items()
-            if path not in _NEED_AN_ADDRESS
-        }
+        files = {path: data for path, data in files.items() if path not in _NEED_AN_ADDRESS}
     _refuse_bundles(out)
     writer.write({**files, manifest.NAME: manifest.listing(files).encode()}, out)
     return sum(Path(path).name == "index.html" for path in files)
 
 
 def _render(project: Project, reference: Mapping[str, str]) -> dict[str, bytes]:
-    command = _zensical()
+    _require_the_extra()
+    from tellwire.site import content, llms, staging
+
+    site = content.collect(project, reference)
+    zensical = [sys.executable, "-m", "zensical", "build", "--strict", "-f", staging.CONFIG]
     with TemporaryDirectory(prefix="tellwire-site-") as folder:
-        staging.stage(project, reference, Path(folder))
-        done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+        staging.stage(project.settings, site, Path(folder))
+        done = subprocess.run(zensical, cwd=folder, capture_output=True, check=False)
         if done.returncode:
-            raise _failure((done.stdout + done.stderr).decode(errors="replace"), project.root)
-        site = Path(folder, staging.OUTPUT)
-        built = (file for file in site.rglob("*") if file.is_file())
-        return {file.relative_to(site).as_posix(): file.read_bytes() for file in built}
+            said = _COLOUR.sub("", (done.stdout + done.stderr).decode(errors="replace"))
+            raise TellwireError(f"zensical could not build the site: {said.strip()[-500:]}")
+        output = Path(folder, staging.OUTPUT)
+        built = (file for file in output.rglob("*") if file.is_file())
+        files = {file.relative_to(output).as_posix(): file.read_bytes() for file in built}
+    return files | llms.files(project.settings, site)
 
 
-def _zensical() -> list[str]:
-    if find_spec("zensical") is None:
-        wanted = next(line for line in requires("tellwire") or () if line.startswith("zensical"))
-        install = f"{sys.executable} -m pip install '{wanted.partition(';')[0]}'"
+def _require_the_extra() -> None:
+    if not all(map(find_spec, _EXTRA)):
+        lines = (line.partition(";") for line in requires("tellwire") or ())
+        wanted = [name for name, _, marker in lines if "docs" in marker]
+        install = shlex.join([sys.executable, "-m", "pip", "install", *wanted])
         raise TellwireError(f"the site needs Tellwire's `docs` extra; to add it, run: {install}")
-    return [sys.executable, "-m", "zensical", "build", "--strict", "--config-file", staging.CONFIG]
-
-
-def _failure(output: str, root: Path) -> TellwireError:
-    output = _COLOUR.sub("", output).strip()
-    advice = "link to a page or heading that is in docs/ or generated/docs/"
-    problems = [
-        Problem(str(root / path), f"{message}; {advice}", int(line), int(column))
-        for message, path, line, column in _WARNING.findall(output)
-    ]
-    if problems:
-        return InputError(problems)
-    return TellwireError("zensical could not build the site: " + output.rpartition("\n")[2])
 
 
 def _refuse_bundles(out: Path) -> None:

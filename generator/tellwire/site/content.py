@@ -1,81 +1,95 @@
-"""What the site is made of: the matrix at its top, and the project's docs/ folder under it."""
+"""What the site is made of: a front page, the matrices, and the project's docs/ folder."""
 
-from collections.abc import Iterator, Mapping
+import posixpath
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from tellwire.emit import pages
+from tellwire.emit.output import render_bundles
 from tellwire.project.model import Project
-from tellwire.site import markdown
+from tellwire.site import links, markdown
+from tellwire.site.manual import REFERENCE, manual_files
 from tellwire.tables.problems import InputError, Problem
 
-REFERENCE = "docs/reference/"
 FRONT_DOOR = "index.md"
 _GENERATED = "generated/docs/"
+_COMPARISONS = (f"{_GENERATED}matrix.md", f"{_GENERATED}features.md")
 _CONTENTS = ("docs/index.md", "docs/README.md")
+START = "Start"
 
 
 @dataclass(frozen=True)
 class Page:
-    path: str
+    source: str
+    """Its path in the project."""
+    place: str
+    """Its path in the site's source folder."""
     title: str
     summary: str
 
 
 @dataclass(frozen=True)
 class SiteContent:
-    files: dict[str, bytes]
-    """By path in the site's source folder."""
     sections: dict[str, list[Page]]
-    """Every page but the front door, in reading order."""
+    """In reading order."""
+    other_files: dict[str, bytes]
+    """By place."""
+    links: links.Links
+
+    @property
+    def pages(self) -> list[Page]:
+        return [page for section in self.sections.values() for page in section]
 
 
 def collect(project: Project, reference: Mapping[str, str]) -> SiteContent:
-    generated = {
-        f"generated/{path}": text for path, text in pages.files(project, whole_history=True).items()
-    }
+    manual = {path: (project.root / path).read_bytes() for path in manual_files(project.root)}
+    made = pages.files(project, render_bundles(project), whole_history=True)
+    made[f"docs/{FRONT_DOOR}"] = pages.front_page(project, manual)
+    generated = {f"generated/{path}": text for path, text in made.items()}
     # A project's own file wins over a reference page of the same name.
-    sources = {
-        **{path: text.encode() for path, text in ({**generated, **reference}).items()},
-        **{path: (project.root / path).read_bytes() for path in manual_files(project.root)},
-    }
+    sources = {path: text.encode() for path, text in {**generated, **reference}.items()} | manual
     texts = _decode({p: data for p, data in sources.items() if p.endswith(".md")}, project.root)
-    sections: dict[str, list[Page]] = {"Manual": [], "Hosts": [], "Reference": []}
-    for path in _reading_order(texts):
-        text = texts[path]
-        sources[path] = markdown.for_site(text, path, _place).encode()
-        if _place(path) != FRONT_DOOR:
-            title = markdown.title(text) or Path(path).stem
-            sections[_section(path)].append(Page(_place(path), title, markdown.summary(text)))
-    return SiteContent(
-        {_place(path): data for path, data in sources.items()},
-        {name: members for name, members in sections.items() if members},
-    )
+    places = {path: _place(path, sources) for path in sources}
+    sections: dict[str, list[Page]] = {}
+    for path, section in _sections(texts).items():
+        title = markdown.title(texts[path]) or Path(path).stem
+        page = Page(path, places[path], title, markdown.summary(texts[path]))
+        sections.setdefault(section, []).append(page)
+    others = {places[path]: data for path, data in sources.items() if path not in texts}
+    return SiteContent(sections, others, links.Links(project, texts, places))
 
 
-def manual_files(root: Path) -> Iterator[str]:
-    for file in sorted((root / "docs").rglob("*")):
-        path = file.relative_to(root).as_posix()
-        if file.is_file() and "/." not in path:
-            yield path
+def linked_pages(page: str, path: str) -> list[str]:
+    found: list[str] = []
+    markdown.relink(page, lambda link: found.append(links.resolve(path, link.target.split("#")[0])))
+    return found
 
 
-def _place(path: str) -> str:
-    return FRONT_DOOR if path == f"{_GENERATED}matrix.md" else path.removeprefix(_GENERATED)
+def _place(path: str, sources: Collection[str]) -> str:
+    folder, name = posixpath.split(path)
+    if name == "README.md":
+        path = f"{folder}/{'read-me' if f'{folder}/index.md' in sources else 'index'}.md"
+    return path.removeprefix(_GENERATED)
 
 
-def _section(path: str) -> str:
-    if path.startswith(_GENERATED):
-        return "Hosts"
-    return "Reference" if path.startswith(REFERENCE) else "Manual"
-
-
-def _reading_order(texts: dict[str, str]) -> list[str]:
-    """The manual's contents page, then pages in the order that it links them, then the rest."""
-    contents = [path for path in _CONTENTS if path in texts][:1]
-    linked = [link for path in contents for link in markdown.linked_files(texts[path], path)]
-    first = [path for path in contents + linked if path in texts and path.startswith("docs/")]
-    return list(dict.fromkeys(first + sorted(texts)))
+def _sections(texts: Mapping[str, str]) -> dict[str, str]:
+    """Each page's section, in reading order. The manual's contents page orders and groups it."""
+    found = dict.fromkeys((_GENERATED + FRONT_DOOR, *_COMPARISONS), START)
+    manual = [p for p in sorted(texts) if p.startswith("docs/") and not p.startswith(REFERENCE)]
+    for contents in [path for path in _CONTENTS if path in texts][:1]:
+        found[contents] = START
+        for part in re.split(r"^(?=## )", texts[contents], flags=re.MULTILINE):
+            heading = markdown.title(part[1:]) if part.startswith("## ") else "Manual"
+            for path in linked_pages(part, contents):
+                if path in manual:
+                    found.setdefault(path, heading)
+    for path in manual:
+        found.setdefault(path, "Manual")
+    for path in sorted(texts, key=lambda each: (each.startswith(REFERENCE), each)):
+        found.setdefault(path, "Reference" if path.startswith(REFERENCE) else "Hosts")
+    return found
 
 
 def _decode(sources: dict[str, bytes], root: Path) -> dict[str, str]:

@@ -1,76 +1,105 @@
-"""Markdown that is written for GitHub, made fit for the site."""
+"""Reading a page as GitHub does: its blocks, its headings and its links."""
 
-import posixpath
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from html import unescape
-from itertools import zip_longest
+from itertools import pairwise
+from typing import NamedTuple
 
-from tellwire.emit import markdown as escaped
+from markdown_it import MarkdownIt
+from markdown_it.common.utils import unescapeAll
+from markdown_it.token import Token
+from mdit_py_plugins.gfm import gfm_plugin
 
-_FENCED = (
-    r"^(?P<open>[ >]*(?P<fence>`{3,}+|~{3,}+))(?P<info>[^`\n]*)"
-    r"(?P<code>\n(?s:.*?)^[ >]*(?P=fence)[`~]* *$)"
+GITHUB = MarkdownIt().use(gfm_plugin, front_matter=True)
+
+# The parser says which links a page has, but not where in their lines they are.
+_PART = re.compile(
+    r"""\\. | (?P<ticks>`++)(?s:(?!\n\n).)+?(?P=ticks) | <!--(?s:.*?)-->
+    | (?:\]\(\s* | ^[ ]*\[(?!\^)[^\]\n]+\]:\s*)
+      (?: <(?P<angled>[^<>\n]+)> | (?P<bare>(?:[^\s()]|\([^\s()]*\))+) )
+    | <(?:a|img|source|video)\s[^<>]*?\b(?:href|src|srcset)=["'](?P<html>[^"'<>\n]+)""",
+    re.MULTILINE | re.VERBOSE,
 )
-_SPAN = r"\\.|(?P<ticks>`++).+?(?P=ticks)"
-_LINK = r"(?P<lead>\]\(|^\[[^\]\n]+\]: +)(?P<target>[^\s()#:]+)(?=[#)\s])"
-_PART = re.compile(f"{_FENCED}|{_SPAN}|{_LINK}", re.MULTILINE)
-_FILE = re.compile(r"\bfile=([\w./-]+)")
-_CODE = re.compile(r"`[^`]+`|\{[\w-]+\}")
-_GAP = "\N{OBJECT REPLACEMENT CHARACTER}"
-_MARKUP = re.compile(r"\\(.)|\[([^\]]*)\]\([^)]*\)|`|\*\*")
+_HTML_ANCHOR = re.compile(r"""<[^<>]*\s(?:id|name)=["']([^"']+)""")
 
 
-def for_site(page: str, path: str, place: Callable[[str], str]) -> str:
-    """The page at `path`, once every file has moved to `place(file)`. Lines keep their numbers."""
-
-    def rewrite(part: re.Match[str]) -> str:
-        if part["fence"]:
-            return part["open"] + _info(part["info"]) + part["code"]
-        if part["target"] and not part["target"].startswith(("/", "<")):
-            target = place(_resolve(path, part["target"]))
-            return part["lead"] + posixpath.relpath(f"/{target}", f"/{place(path)}/..")
-        return part[0]
-
-    return _PART.sub(rewrite, page)
+class Link(NamedTuple):
+    target: str
+    line: int
+    column: int
 
 
-def linked_files(page: str, path: str) -> list[str]:
-    return [_resolve(path, part["target"]) for part in _PART.finditer(page) if part["target"]]
+@lru_cache(maxsize=256)
+def parse(page: str) -> list[Token]:
+    """Each heading has the id that GitHub gives it. The tokens are shared, so leave them be."""
+    tokens, taken = GITHUB.parse(page), Counter[str]()
+    for opening, words in headings(tokens):
+        slug = re.sub(r"[^\w\- ]", "", words.lower()).replace(" ", "-")
+        opening.attrSet("id", f"{slug}-{taken[slug]}" if taken[slug] else slug)
+        taken[slug] += 1
+    return tokens
+
+
+def headings(tokens: list[Token]) -> Iterator[tuple[Token, str]]:
+    for opening, inline in pairwise(tokens):
+        if opening.type == "heading_open":
+            yield opening, plain(inline)
+
+
+def plain(inline: Token) -> str:
+    return "".join(
+        " " if part.type == "softbreak" else part.content
+        for part in inline.children or ()
+        if part.type in ("text", "code_inline", "softbreak")
+    )
 
 
 def title(page: str) -> str:
-    """The first heading, as plain text."""
-    heading = re.search(r"^# +(.+)", re.sub(_FENCED, "", page, flags=re.MULTILINE), re.MULTILINE)
-    return _plain(heading[1]) if heading else ""
+    return next((words for opening, words in headings(parse(page)) if opening.tag == "h1"), "")
 
 
 def summary(page: str) -> str:
-    """The first sentence under the title, as plain text."""
-    opening = re.search(r"^# .+\n+([\w`].*(?:\n.+)*)", page, re.MULTILINE)
-    return re.split(r"(?<=\.) ", _plain(opening[1]))[0] if opening else ""
+    """The first sentence under the title."""
+    tokens = [token for token in parse(page) if token.type != "front_matter"]
+    has_one = [token.tag for token in tokens[:4]] == ["h1", "", "h1", "p"]
+    return re.split(r"(?<=\.) ", plain(tokens[4]))[0] if has_one else ""
 
 
-def prose(description: str) -> str:
-    """A description as one line of Markdown, where only `code` and a {placeholder} are code."""
-    line = " ".join(description.replace(_GAP, "").split())
-    spans = [escaped.code(span.strip("`")) for span in _CODE.findall(line)]
-    # Escaped as one text, so that what follows a span is not taken for the start of a line.
-    between = escaped.text(_CODE.sub(_GAP, line)).split(_GAP)
-    return "".join(map("".join, zip_longest(between, spans, fillvalue="")))
+@lru_cache(maxsize=256)
+def anchors(page: str) -> set[str]:
+    tokens = parse(page)
+    html = (part.content for part in _parts(tokens) if part.type.startswith("html"))
+    named = {name for text in html for name in _HTML_ANCHOR.findall(text)}
+    return named | {str(opening.attrs["id"]) for opening, _ in headings(tokens)}
 
 
-def _resolve(path: str, target: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+def relink(page: str, new_target: Callable[[Link], str | None]) -> str:
+    """The page with other targets for its links and pictures. None keeps one as it is."""
+    tokens = parse(page)
+    targets = {part.attrs.get("href") or part.attrs.get("src") for part in _parts(tokens)}
+    lines = page.split("\n")
+    for token in tokens:
+        if token.type in ("fence", "code_block", "front_matter") and token.map:
+            lines[slice(*token.map)] = (" " * len(line) for line in lines[slice(*token.map)])
+    pieces, done = [], 0
+    for found in _PART.finditer("\n".join(lines)):
+        if (form := found.lastgroup) not in ("angled", "bare", "html"):
+            continue
+        target = (unescape if form == "html" else unescapeAll)(found[form])
+        if form != "html" and GITHUB.normalizeLink(target) not in targets:
+            continue
+        start = found.start(form)
+        place = page.count("\n", 0, start) + 1, start - page.rfind("\n", 0, start)
+        if new := new_target(Link(target, *place)):
+            pieces += [page[done:start], new]
+            done = found.end(form)
+    return "".join([*pieces, page[done:]])
 
 
-def _info(info: str) -> str:
-    """GitHub ignores any word after a fence's language, but the site's parser does not."""
-    language, _, rest = info.strip().partition(" ")
-    if file := _FILE.search(rest):
-        return f'{language} title="{file[1]}"'
-    return info if '="' in rest else language
-
-
-def _plain(text: str) -> str:
-    return unescape(_MARKUP.sub(lambda found: found[1] or found[2] or "", " ".join(text.split())))
+def _parts(tokens: list[Token]) -> Iterator[Token]:
+    for token in tokens:
+        yield token
+        yield from _parts(token.children or [])

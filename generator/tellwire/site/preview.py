@@ -12,7 +12,7 @@ from tellwire.core.model.errors import TellwireError
 from tellwire.project.model import Project
 from tellwire.project.settings import SETTINGS_FILE
 from tellwire.site.building import build
-from tellwire.site.content import manual_files
+from tellwire.site.manual import manual_files
 
 _POLL_SECONDS = 0.5
 

@@ -20,6 +20,8 @@ Place = tuple[str, ...]
 @dataclass(frozen=True)
 class Feature:
     name: str
+    title: str
+    """A few plain words, for the head of a column."""
     caption: str
     otherwise: str
     """What happens on a host that lacks it."""
@@ -71,24 +73,28 @@ FEATURES = {
     for feature in (
         Feature(
             "deny",
+            "Block a command",
             "Refuse a tool call, and tell the model why",
             "The call goes on.",
             _output("deny", "before-tool"),
         ),
         Feature(
             "deny-in-subagent",
+            "Block in a subagent",
             "Refuse a subagent's tool call",
             "The call goes on.",
             _output("deny", "before-tool"),
         ),
         Feature(
             "deny-prompt",
+            "Block a prompt",
             "Refuse a prompt before the model sees it",
             "The prompt goes on.",
             _output("deny", "prompt"),
         ),
         Feature(
             "ask",
+            "Ask the person",
             "Have the person approve a tool call",
             "The call goes on.",
             _output("ask", "before-tool"),
@@ -96,6 +102,7 @@ FEATURES = {
         ),
         Feature(
             "rewrite",
+            "Rewrite a command",
             "Run another shell command instead",
             "The first command runs.",
             _output("rewrite", "before-tool"),
@@ -103,36 +110,55 @@ FEATURES = {
         ),
         Feature(
             "handler-context",
+            "Add text after a tool",
             "Give the model a handler's own words after a tool call",
             "The words are dropped.",
             _output("context", "after-tool"),
         ),
         Feature(
             "deny-at-stop",
+            "Keep an agent going",
             "Make an agent that is stopping go on",
             "The turn ends.",
             _output("continue", "stop"),
         ),
         Feature(
             "shell-action",
+            "See shell commands",
             "See a shell call as `shell`, with its command",
             "A handler for `shell` is never called.",
             _action("shell"),
         ),
         Feature(
             "edit-action",
+            "See file edits",
             "See an edit as `edit`, with its files",
             "A handler for `edit` is never called.",
             _action("edit"),
         ),
         Feature(
             "before-compact",
+            "Run before compaction",
             "Run a handler before the conversation is compacted",
             "The handler is never called.",
             _event("before-compact"),
         ),
-        Feature("skills", "Offer the plugin's skills", "They are left out.", _part("skills")),
-        Feature("commands", "Offer the plugin's commands", "They are left out.", _part("commands")),
-        Feature("agents", "Offer the plugin's subagents", "They are left out.", _part("agents")),
+        Feature(
+            "skills", "Skills", "Offer the plugin's skills", "They are left out.", _part("skills")
+        ),
+        Feature(
+            "commands",
+            "Commands",
+            "Offer the plugin's commands",
+            "They are left out.",
+            _part("commands"),
+        ),
+        Feature(
+            "agents",
+            "Subagents",
+            "Offer the plugin's subagents",
+            "They are left out.",
+            _part("agents"),
+        ),
     )
 }

@@ -204,6 +204,8 @@ class Limit:
     below: str | None
     instead: str | None = None
     """The host whose bundle those versions need."""
+    about: tuple[str, ...] = field(default=(), compare=False)
+    """The channels and features under which it is shown."""
 
     @property
     def is_versioned(self) -> bool:
@@ -378,6 +380,7 @@ def build_table(data: Json) -> Table:
                 each.get("from"),
                 each.get("below"),
                 each.get("instead"),
+                tuple(each.get("about", ())),
             )
             for each in data.get("limits", ())
         ),

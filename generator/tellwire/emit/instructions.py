@@ -12,6 +12,7 @@ from tellwire.tables.model import Table
 from tellwire.tables.placeholders import PATH_START, for_double_quotes, names
 
 UNKNOWN_URL = "REPOSITORY_URL"
+_WORKFLOWS_BRANCH = "package"
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,21 @@ class Repository:
 
     url: str = UNKNOWN_URL
     branch: str | None = None
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Repository":
+        """As the settings say, else where the publishing workflow puts it."""
+        if settings.package_url:
+            url, _, branch = settings.package_url.partition("#")
+            return cls(git_url(url), branch or None)
+        return (
+            cls(git_url(settings.source_url), _WORKFLOWS_BRANCH) if settings.source_url else cls()
+        )
+
+
+def git_url(url: str) -> str:
+    """Without the suffix, some hosts fetch the address as a file."""
+    return url.rstrip("/").removesuffix(".git") + ".git"
 
 
 @dataclass(frozen=True)
@@ -44,13 +60,12 @@ def readme(
         settings=settings,
         placeholder=UNKNOWN_URL if repository.url == UNKNOWN_URL else None,
         hosts=[
-            _instructions(table, settings, folders[table.host], repository, files)
-            for table in tables
+            for_host(table, settings, folders[table.host], repository, files) for table in tables
         ],
     )
 
 
-def _instructions(
+def for_host(
     table: Table, settings: Settings, folder: str, repository: Repository, files: Collection[str]
 ) -> Instructions:
     plugin, url, branch = settings.name, repository.url, repository.branch
@@ -64,7 +79,10 @@ def _instructions(
     }
     values["installed"] = fill(table.install.copy.get(".", "{bundle}"), values)
     if table.package.add:
-        add, update = _lines(table.package.add, values), _lines(table.package.update, values)
+        add, update = (
+            shell_lines(table.package.add, values),
+            shell_lines(table.package.update, values),
+        )
     else:
         # The host cannot fetch from git, so it is given a clone as `tellwire install` would.
         copies = [
@@ -74,20 +92,20 @@ def _instructions(
             for line in _copy(str(values["bundle"]), path, fill(target, values))
         ]
         clone = ("git", "clone", "--branch={branch}", "{url}", "{plugin}")
-        register = _lines(table.install.add, values)
-        add = [*_lines([clone], values), *copies, *register]
+        register = shell_lines(table.install.add, values)
+        add = [*shell_lines([clone], values), *copies, *register]
         # A host that was given a copy has made its own of that, and must be given it again.
-        again = _lines(table.install.remove, values) + register if copies else []
-        update = [*_lines([("git", "-C", "{plugin}", "pull")], values), *copies, *again]
+        again = shell_lines(table.install.remove, values) + register if copies else []
+        update = [*shell_lines([("git", "-C", "{plugin}", "pull")], values), *copies, *again]
     return Instructions(table.title, add, update, fill(table.install.user_steps, values))
 
 
-def _lines(commands: Iterable[Sequence[str]], values: Mapping[str, str | None]) -> list[str]:
+def shell_lines(commands: Iterable[Sequence[str]], values: Mapping[str, str | None]) -> list[str]:
     return [
         " ".join(
             (_destination if word == "{installed}" else shlex.quote)(fill(word, values))
             for word in command
-            if values["branch"] or "{branch}" not in word
+            if values.get("branch") or "{branch}" not in word
         )
         for command in commands
     ]
