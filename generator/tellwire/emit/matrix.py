@@ -32,7 +32,7 @@ CAPTIONS = {
         "Unread notices, when the agent calls one of the plugin's MCP tools or reads its inbox",
     ),
     "mcp-resource-updated": Caption(
-        "Signals new mail",
+        "Signals a new notice",
         "Only the inbox's address, to a host that has subscribed to it, once for each new notice",
     ),
     "directed-push": Caption(
