@@ -91,7 +91,7 @@ async def compare(url: str, relayed: Relayed) -> bool:
     )
     print(f"bare JetStream: {theirs:.1f} ms")
     print(f"one poster: {our_rate:,.0f} a second; bare JetStream: {their_rate:,.0f}")
-    return ours < TARGET_MS
+    return bool(ours < TARGET_MS)
 
 
 def main() -> bool:

@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 import subprocess
 import sys
 from datetime import timedelta
@@ -191,10 +190,10 @@ def test_posting_code_cannot_mute():
     assert not {"suppress", "unsuppress"} & set(dir(notices))
 
 
-def test_the_readme_shows_the_block_that_its_post_gives(hooks, tellwire):
-    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
-    tellwire(*shlex.split(re.search(r"bin/tellwire (post .*)", readme)[1]))
-    assert f"```text\n{re.sub('[0-9]+s ago', '0s ago', hooks.context())}\n```" in readme
+def test_the_manual_shows_the_block_that_a_hook_gives(hooks, tellwire):
+    page = (Path(__file__).parents[2] / "docs/concepts.md").read_text(encoding="utf-8")
+    tellwire("post", "the build broke", "-p", "job=lint", "--severity", "error")
+    assert f"```text\n{re.sub('[0-9]+s ago', '0s ago', hooks.context())}\n```" in page
 
 
 def test_modules_run_with_dash_m_do_not_share_a_source(ask):

@@ -95,7 +95,7 @@ def test_a_rebuild_deletes_only_its_own_files_and_a_failure_deletes_none(tellwir
     assert failed.code == 2
     assert [line.split(";")[0] for line in failed.err.splitlines()] == [
         "docs/new.md:3:5: page does not exist",
-        "docs/new.md:5:12: anchor does not exist",
+        "docs/new.md:5:5: anchor does not exist",
     ]
     assert snapshot(project / "site") == before
 

@@ -17,11 +17,11 @@ from tellwire.project.load import load_project
 pytestmark = pytest.mark.real_host
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+# Each other host has a denial and a package tried in tests/hosts/.
 STYLES = [
-    (table.host, style)
-    for table in built_in_project().pinned
-    if table.probe
-    for style in table.probe["styles"]
+    (host, style)
+    for host in ("claude", "codex", "copilot", "gemini", "opencode", "qwen")
+    for style in built_in_project().table(host).probe["styles"]
 ]
 # Without its full stop, which Codex trims.
 REASON = "Move the folder to .trash/ instead"

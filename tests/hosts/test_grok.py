@@ -88,7 +88,10 @@ def copy_hooks_to_settings(machine, host, settings):
     text = text.replace(f"${{{host.upper()}_PLUGIN_ROOT}}", str(folder))
     config = json.loads(text.replace("|| true", f"&& touch {host}-ran"))
     if host == "cursor":
-        config["hooks"] = {event: [{"hooks": each}] for event, each in config["hooks"].items()}
+        config["hooks"] = {
+            event: [{"hooks": [{"type": "command", **entry} for entry in entries]}]
+            for event, entries in config["hooks"].items()
+        }
     file = machine.box.home / settings
     file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | config))
 

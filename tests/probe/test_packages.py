@@ -59,7 +59,7 @@ def test_a_host_from_pypi_is_installed_from_wheels_only(programs, tmp_path, monk
     assert list(binary.parents[1].rglob("toy.*.pyc"))
     assert subprocess.check_output([binary], text=True) == "1.9\n"
     assert packages.newest(FROM_PYPI) == "1.10"
-    with pytest.raises(NotInstallable, match=r"toy==1\.0"):
+    with pytest.raises(NotInstallable, match=r"toy\[more\]==1\.0"):
         packages.install(FROM_PYPI, "1.0")
     assert not (tmp_path / "ran").exists()
 

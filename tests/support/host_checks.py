@@ -58,7 +58,8 @@ def check_install(name, users_own=None, *, user_steps=None, undo_steps=None):
             undo_steps(machine, host)
         assert _work(machine, host, "the build broke again", table).count("broke again") == 0
         assert forbidden.exists()
-        assert {file: part_of(parsed(file), was) for file, was in before.items()} == before
+        after = {file: part_of(parsed(file), was) for file, was in before.items()}
+        assert after == {file: part_of(was, was) for file, was in before.items()}
     return checks
 
 
@@ -99,9 +100,11 @@ def parsed(file):
 
 
 def part_of(whole, shape):
-    """What `whole` has at the keys of `shape`. Hosts add their own keys to their settings."""
+    """What `whole` has at the keys of `shape`. Hosts add keys to their settings, and date them."""
     if isinstance(whole, dict) and isinstance(shape, dict):
-        return {key: part_of(whole.get(key), shape[key]) for key in shape}
+        return {key: part_of(whole.get(key), shape[key]) for key in shape if key != "updatedAt"}
+    if isinstance(whole, list) and isinstance(shape, list) and len(whole) == len(shape):
+        return [*map(part_of, whole, shape)]
     return whole
 
 

@@ -140,7 +140,7 @@ def _show(seen: "Observation", path: str) -> None:
 def _compare(recorded: "Observation | None", seen: "Observation") -> bool:
     from tellwire.probe.records import differences
 
-    changes = list(differences(recorded, seen)) if recorded else ["there is no record"]
+    changes = [*map(str, differences(recorded, seen))] if recorded else ["there is no record"]
     if recorded and recorded.wiring not in (None, seen.wiring):
         changes.append("the table's wiring has changed since the record was made")
     if not changes:

@@ -27,7 +27,7 @@ class EventRow:
 
 @dataclass(frozen=True)
 class Grounds:
-    """A cell's evidence, less what the page has said already."""
+    """A cell's evidence, less what the page says under another heading."""
 
     fresh: list[Evidence]
     also_under: list[str]
@@ -39,6 +39,7 @@ def view(
     settings, channels = project.settings, cells(project, table)
     plugin = names(settings.name, settings.server)
     seen = project.observation(table)
+    others = {n: found for n, found in (seen.features if seen else {}).items() if n not in FEATURES}
     arrivals, caps = (seen.events, seen.caps) if seen else ({}, {})
     places = {**plugin, "bundle": "BUNDLE"}
     places["installed"] = fill(table.install.copy, places).get(".", "BUNDLE")
@@ -51,17 +52,13 @@ def view(
         "observation": seen,
         "why_unobserved": project.why_unobserved(table),
         "cells": channels,
-        "grounds": _grounds(channels.values()),
+        "grounds": _grounds(channels.values(), others.values()),
         "package": None if settings.is_plain else _package(project, table, bundled),
         "unknown_url": instructions.UNKNOWN_URL,
         "caps": _caps(table),
         "default_cap": CapSpec(DEFAULT_CAP.size, DEFAULT_CAP.unit),
         "features": feature_cells(project, table),
-        "other_findings": {
-            name: found
-            for name, found in (seen.features if seen else {}).items()
-            if name not in FEATURES
-        },
+        "other_findings": others,
         "shortfalls": shortfalls.of(project.bundle(table.host)),
         "tools": _tools(table),
         "parts": {
@@ -89,9 +86,9 @@ def view(
     }
 
 
-def _grounds(channels: Iterable[Cell]) -> dict[str, Grounds]:
-    first_under: dict[str, str] = {}
-    found = {}
+def _grounds(channels: Iterable[Cell], others: Iterable[ProbeResult]) -> dict[str, Grounds]:
+    first_under = {finding.reason: "Other findings" for finding in others}
+    found: dict[str, Grounds] = {}
     for cell in channels:
         name, seen = cell.channel.name, cell.probe and cell.probe.reason
         notes = {each.note: each for each in cell.channel.evidence if each.note != seen}

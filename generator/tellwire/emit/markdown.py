@@ -10,6 +10,7 @@ _SPECIAL = re.compile(
     | (?<![A-Za-z0-9])_ | _(?![A-Za-z0-9])  # inside a word, an underscore is plain
     | ([-+=:!?])(?=\1) | ^[-+=:]            # doubled or leading, these start an extension's syntax
     | :(?=[\w+-]+:)                         # an emoji's name
+    | :(?=//) | (?<=www)\.                  # an address, which would become a link
     | ^[0-9]+[.)](?=\ |$)                   # a list item's number""",
     re.VERBOSE,
 )

@@ -131,7 +131,7 @@ class _Trial:
             return ok("tools", f"all {len(calls)} built-in tools answer")
         detail = f"{', '.join(refusals)} refused; the first said: {next(iter(refusals.values()))}"
         is_excused = (
-            "before-tool" in self._bundle.handled
+            self._handler_sees_own_tools()
             or self._bundle.settings.state == "none"
             or any("authorizer" in text for text in refusals.values())
         )
@@ -145,12 +145,18 @@ class _Trial:
         name = f"{bundle.own_tool_prefix or ''}{tool}"
         call = {"tool": name, "tool-input": arguments, "call-id": secrets.token_hex(8)}
         before = next((event for event in bundle.events if event.kind == "before-tool"), None)
-        command = before and "before-tool" not in bundle.handled and self._hook_command(before)
+        command = before and not self._handler_sees_own_tools() and self._hook_command(before)
         if before and command and join_mechanism(bundle):
             with suppress(programs.ProgramFailed):  # That is the canary's to report.
                 self._run(command, json.dumps(self._payload(before, call)))
         meta = payload_of(bundle.table.mcp.identity if bundle.table.mcp else {}, self._facts(call))
         return client.request("tools/call", {"name": tool, "arguments": arguments, "_meta": meta})
+
+    def _handler_sees_own_tools(self) -> bool:
+        extension = self._bundle.extension
+        if not extension or "before-tool" not in extension.handled:
+            return False
+        return bool({"mcp", "other"} & (extension.only_for.get("before-tool") or {"mcp"}))
 
     def _event(self) -> EventSpec | None:
         """One that carries context. An author's handler could do anything, so it is not run."""

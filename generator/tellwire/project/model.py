@@ -49,17 +49,8 @@ class Project:
 
     def observation(self, table: Table) -> Observation | None:
         """What a probe saw of this release with this table's wiring."""
-        key = (table.host, table.version)
-        for seen in self.observations.all_of(key):
-            if seen.wiring == table.wiring:
-                return seen
-        # A built-in record that names no wiring was made with the table shipped beside it.
-        shipped = self.observations.folders[-1:]
-        for folder in shipped:
-            if key in folder.observed and key in folder.tables and not folder.record(key).wiring:
-                if Catalog(shipped)[key].wiring == table.wiring:
-                    return folder.record(key)
-        return None
+        records = self.observations.all_of((table.host, table.version))
+        return next((seen for seen in records if seen.wiring == table.wiring), None)
 
     def why_unobserved(self, table: Table) -> str | None:
         """Why this release's record does not count for this table, if it has one that does not."""

@@ -129,7 +129,7 @@ def _withdrawal_by(post: Post) -> Withdraw:
 
 def _outdated(backlog: Sequence[Post | Withdraw]) -> set[int]:
     """The posts that a later message takes back. Stored first, they would wake an agent."""
-    outdated, taken_back = set(), set()
+    outdated, taken_back = set[int](), set[object]()
     for index in reversed(range(len(backlog))):
         message = backlog[index]
         undoing = _withdrawal_by(message) if isinstance(message, Post) else message

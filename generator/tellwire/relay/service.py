@@ -45,16 +45,21 @@ class Service:
         self._states: dict[tuple[str, str], tuple[str, str | None]] = {}
 
     def run(self) -> None:
-        with relay_status.held(self._state_folder):
-            self._say(f"Relaying from {self._server} as {self._server.actor}.")
-            self._write_status()
-            asyncio.run(self._serve())
+        asyncio.run(self._until_stopped())
 
-    async def _serve(self) -> None:
+    async def _until_stopped(self) -> None:
         stopped = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) != signal.SIG_IGN:
                 asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+        with relay_status.held(self._state_folder):
+            self._say(f"Relaying from {self._server} as {self._server.actor}.")
+            self._write_status()
+            await self._serve(stopped)
+            # A follower that ran on would write the status again.
+            self._follow_only(set())
+
+    async def _serve(self, stopped: asyncio.Event) -> None:
         while not stopped.is_set():
             # Each follower reports a broken ledger.
             with suppress(LedgerError):

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from tellwire.run.conduit import Listener, Conduit, conduits
+from tellwire.run.conduit import Conduit, Listener, conduits
 from tellwire.run.signals import INTERRUPTS, Forwarder
 
 _NOT_RUNNABLE, _NOT_FOUND = 126, 127

@@ -68,7 +68,7 @@ class Links:
         is_inside = "\0" not in path and file.resolve().is_relative_to(self._root.resolve())
         if not is_inside or not file.exists():
             raise _Dead("page does not exist; link to a page or a file of this project")
-        if ignored_by_git(self._root, [file]):
+        if file in ignored_by_git(self._root, [file]):
             raise _Dead(
                 "git ignores this file, so readers cannot have it; commit it or link to another"
             )

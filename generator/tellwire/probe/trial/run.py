@@ -99,7 +99,7 @@ class Trial:
     def await_server(self) -> None:
         """Hold the model until the server has listed its tools. Hosts do not wait for that."""
         # A shim may offer the tools by itself, and start the server only for a call.
-        if self.anyone_heard(_SIGN.description):
+        if self.anyone_heard(str(_SIGN.description)):
             return
         if not eventually(self.tap.server_started, _SERVER_START_LIMIT):
             return
