@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from support.desk import Desk
 
 from tellwire import notices
@@ -57,6 +58,7 @@ def names_in(text):
     return re.findall(r"notice-\w+-\d+", text or "")
 
 
+@pytest.mark.slow
 def test_racing_posters_and_hooks_deliver_each_notice_once(hooks):
     posters = [
         subprocess.Popen([sys.executable, "-c", POSTER, str(n)], stdin=subprocess.PIPE)

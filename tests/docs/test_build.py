@@ -162,6 +162,7 @@ def fetch(url):
         return response.read().decode()
 
 
+@pytest.mark.slow
 def test_the_preview_follows_edits_outlives_a_bad_one_and_cleans_up(project, monkeypatch):
     scratch = project / "scratch"
     scratch.mkdir()

@@ -55,6 +55,7 @@ def recorded():
     return {seen.version: seen.events["Start"].result for seen in sightings}
 
 
+@pytest.mark.slow
 def test_it_finds_the_release_and_says_which_could_not_be_tried(capsys):
     install_toy("1.8.0", "deaf-to-Start")
     install_toy("1.10.0", "crashes")

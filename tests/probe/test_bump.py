@@ -199,6 +199,7 @@ def test_a_version_that_is_none_is_refused(project_folder, results, version):
     assert snapshot(project_folder) == before
 
 
+@pytest.mark.slow
 def test_a_real_run_of_a_new_version_is_declared(project_folder, capsys):
     install_toy("2.0.0", "deaf-to-Start", "toasts-to-model")
     pin_only(project_folder, toy_table(ui=True))
@@ -291,8 +292,10 @@ def test_since_is_the_first_release_of_the_last_working_run(project_folder, resu
     assert host["plugin-features"]["ask"]["since"] is None
     assert run(["matrix"]) == run(["generate"]) == 0
     assert re.search(r"toy +1\.9 +1\.2 +directed-push, deny\n", capsys.readouterr().out)
-    for page in ("matrix.md", "features.md", "hosts/toy.md"):
-        assert "1.9 (fails on 1.2)" in (project_folder / "generated/docs" / page).read_text()
+    pages = project_folder / "generated/docs"
+    assert "1.9 (fails on 1.2)" in (pages / "hosts/toy.md").read_text()
+    for page, cell in (("matrix.md", "directed-push"), ("features.md", "deny")):
+        assert f"since 1.9</sub>](hosts/toy.md#{cell} " in (pages / page).read_text()
     assert run(["show", "toy@1.9"]) == 2
 
 

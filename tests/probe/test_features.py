@@ -35,10 +35,12 @@ def that_are(result, found):
     return {name for name, each in found.items() if each.result is result}
 
 
+@pytest.mark.slow
 def test_every_feature_of_a_right_table_is_true(probe):
     assert that_are(True, probe(toy_table(ui=True, features=True))) == FEATURES.keys()
 
 
+@pytest.mark.slow
 def test_every_feature_of_a_wrong_table_is_false(probe, monkeypatch):
     monkeypatch.setattr(terminal, "_MOST_ENTERS", 1)
     monkeypatch.setattr(terminal, "_MOST_TYPINGS", 1)
@@ -57,6 +59,7 @@ def test_every_feature_of_a_wrong_table_is_false(probe, monkeypatch):
     assert that_are(False, probe(table)) == FEATURES.keys()
 
 
+@pytest.mark.slow
 def test_a_denial_does_not_pass_for_an_ask_or_a_rewrite(probe):
     table = toy_table(ui=True, features=True)
     before_tool = table["hooks"]["events"]["BeforeTool"]

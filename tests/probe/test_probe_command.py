@@ -12,6 +12,7 @@ import pytest
 from support.processes import has_ended
 from support.toy import install_toy, pin_only, snapshot, toy_table
 
+from tellwire.cli import probe
 from tellwire.cli.app import run
 from tellwire.probe.claims import weakest
 from tellwire.probe.records import SECTIONS
@@ -49,6 +50,7 @@ def test_everything_that_works_is_true_and_the_record_is_portable(project_folder
 
 
 @pytest.mark.usefixtures("quick_typist")
+@pytest.mark.slow
 def test_each_fault_of_a_long_session_makes_its_own_claim_false(project_folder):
     install_toy("1.0.0", "garbles-roster", "garbles-drain", "compacts-context")
     table = toy_table(mcp=True, ui=True)
@@ -82,6 +84,7 @@ def test_terminals_that_share_an_id_do_not_keep_their_identities(project_folder)
     assert "features.two-terminals" in claims_that_are(False)
 
 
+@pytest.mark.slow
 def test_check_fails_on_a_changed_result_and_writes_nothing(project_folder, capsys):
     install_toy("1.0.0")
     pin_only(project_folder, toy_table())
@@ -98,6 +101,20 @@ def test_check_fails_on_a_changed_result_and_writes_nothing(project_folder, caps
         "  context on Start: was true, is false"
     ]
     assert snapshot(project_folder) == before
+
+
+def test_check_passes_if_a_second_run_agrees(project_folder, monkeypatch, capsys):
+    install_toy("1.0.0")
+    pin_only(project_folder, toy_table())
+    run(["probe", "--allow-network"])
+    install_toy("1.0.0", "crashes")
+    tell = probe._tell
+    monkeypatch.setattr(
+        probe, "_tell", lambda line: ("run again" in line and install_toy("1.0.0"), tell(line))
+    )
+
+    assert run(["probe", "--check", "--allow-network"]) == 0
+    assert "toy 1.0.0 is run again, since " in capsys.readouterr().err
 
 
 def test_a_host_that_does_not_start_is_unknown_never_false(project_folder, capsys):

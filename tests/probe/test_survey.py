@@ -101,6 +101,7 @@ def test_a_terminal_has_one_status_line_that_fits_and_is_erased(monkeypatch):
         (["wakes-on-a-key"], None, "only once a key was pressed"),
     ],
 )
+@pytest.mark.slow
 def test_no_wake_is_false_only_if_nothing_else_was_in_the_way(
     project_folder, monkeypatch, quirks, result, reason
 ):

@@ -48,6 +48,7 @@ def project(tmp_path):
 
 
 @pytest.mark.parametrize("name", hosts(CAPABILITIES.parent, feature="deny"))
+@pytest.mark.slow
 def test_each_decision_is_shown_as_the_host_is_told_it(name, project):
     table = load_project(project).table(name)
     can = {feature for feature in FEATURES if FEATURES[feature].is_declared(table)}

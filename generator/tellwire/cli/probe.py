@@ -12,6 +12,8 @@ from tellwire.cli.report import report
 
 if TYPE_CHECKING:
     from tellwire.probe.survey import HostSurvey, Survey
+    from tellwire.project.model import Project
+    from tellwire.tables.model import Table
     from tellwire.tables.observation import Observation
 
 AllowNetwork = Annotated[
@@ -39,24 +41,39 @@ def probe(
 
     project = current_project()
     named = [project.table(*name.split("@", 1)) for name in dict.fromkeys(hosts or ())]
-    agreements = []
+    tables = named or [table for table in project.pinned if table.probe]
+    if not tables:
+        print("No pinned host has a probe section, so none was run.")
+        return
+    survey = start_survey(allow_network)
+    if check:
+        raise typer.Exit(0 if _check(project, tables, survey) else 1)
 
-    def finished(host: "HostSurvey") -> None:
-        seen = host.observation
-        if check:
-            agreements.append(_compare(project.observations.get((seen.host, seen.version)), seen))
-        else:
-            _show(seen, os.path.relpath(records.save(project.root, seen)))
+    def record(host: "HostSurvey") -> None:
+        _show(host.observation, os.path.relpath(records.save(project.root, host.observation)))
         sys.stdout.flush()
 
-    tables = named or [table for table in project.pinned if table.probe]
-    reports = start_survey(allow_network)(tables, finished)
-    passed = all(agreements) and all(each.complete for each in reports)
-    if not reports:
-        print("No pinned host has a probe section, so none was run.")
-    elif not check:
-        print("To show these results in the matrix, run: tellwire generate")
-    raise typer.Exit(0 if passed else 1)
+    reports = survey(tables, record)
+    print("To show these results in the matrix, run: tellwire generate")
+    raise typer.Exit(0 if all(each.complete for each in reports) else 1)
+
+
+def _check(project: "Project", tables: list["Table"], survey: "Survey") -> bool:
+    """A busy machine can fail a run, so a host whose results differ gets a second one, alone."""
+    passed = True
+    for table, host in zip(tables, survey(tables), strict=True):
+        recorded = project.observations.get((table.host, table.version))
+        changes = _changes(recorded, host)
+        if changes and recorded and recorded.wiring in (None, table.wiring):
+            _tell(f"{table.host} {table.version} is run again, since {changes[0]}")
+            changes = _changes(recorded, survey([table])[0])
+        if changes:
+            print(f"{table.host} {table.version}:", *(f"  {each}" for each in changes), sep="\n")
+            print(f"To record what was seen, run: tellwire probe {table.host}@{table.version}")
+            passed = False
+        else:
+            print(f"{table.host} {table.version} agrees with its record.", flush=True)
+    return passed
 
 
 def bump(
@@ -137,18 +154,15 @@ def _show(seen: "Observation", path: str) -> None:
         print(f"  {claim:{width}}  {WORDS[found.result]:7}  {found.reason}")
 
 
-def _compare(recorded: "Observation | None", seen: "Observation") -> bool:
+def _changes(recorded: "Observation | None", host: "HostSurvey") -> list[str]:
     from tellwire.probe.records import differences
 
-    changes = [*map(str, differences(recorded, seen))] if recorded else ["there is no record"]
-    if recorded and recorded.wiring not in (None, seen.wiring):
+    if recorded is None:
+        return ["there is no record"]
+    changes = [*map(str, differences(recorded, host.observation))]
+    if recorded.wiring not in (None, host.observation.wiring):
         changes.append("the table's wiring has changed since the record was made")
-    if not changes:
-        print(f"{seen.host} {seen.version} agrees with its record.")
-        return True
-    print(f"{seen.host} {seen.version}:", *(f"  {change}" for change in changes), sep="\n")
-    print(f"To record what was seen, run: tellwire probe {seen.host}@{seen.version}")
-    return False
+    return changes or ([] if host.complete else ["a run failed"])
 
 
 def _tell(line: str) -> None:

@@ -19,6 +19,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        # Folding constants costs more than it saves in a template that is used for one run.
+        optimized=False,
     )
     # `ascii`, since what `repr` escapes differs between Python versions.
     environment.filters.update(py=ascii, js=json.dumps, sh=shlex.quote)
