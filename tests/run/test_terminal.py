@@ -51,13 +51,15 @@ def terminal(wrapper):
 
 def test_size_input_suspension_and_interruption(terminal, desk):
     program = r"""
-import os, signal
+import os, signal, time
 size = lambda *_: os.write(1, b"size %d %d\n" % os.get_terminal_size(1))
 signal.signal(signal.SIGWINCH, size)
 os.write(1, b"%d a\r\nb\n\xff" % all(map(os.isatty, (0, 1, 2))))
 size()
-while True:
+for _ in range(2):
     print(input().upper())
+while True:  # Python misses a signal that comes just before a read which blocks.
+    time.sleep(0.05)
 """
     terminal.run(program)
     assert terminal.until("size 100 30") == b"1 a\r\r\nb\r\n\xff"
