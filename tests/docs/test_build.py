@@ -77,7 +77,7 @@ def test_an_authors_pages_come_in_the_order_of_their_contents_page(tellwire, pro
     assert tellwire("docs", "build", "--site-url", "https://example.com/x").code == 0
     index = (project / "site/llms.txt").read_text()
     assert re.findall(r"^- \[(\w+)\]", index, re.MULTILINE)[1:4] == ["Start", "Zebra", "Apple"]
-    assert "(<https://example.com/x/docs/apple/index.md>): A red one.\n" in index
+    assert "(<https://example.com/x/docs/apple/index.md>): A `red` one.\n" in index
     assert 'href="../../hosts/acme/"' in (project / "site/docs/apple/index.html").read_text()
     assert 'class="filename">z.py<' in (project / "site/docs/zebra/index.html").read_text()
     assert (project / "site/docs/a b.svg").exists()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from urllib.parse import quote
 
-from tellwire.emit.markdown import text
+from tellwire.emit.markdown import prose, text
 from tellwire.project.settings import Settings
 from tellwire.site.content import SiteContent
 from tellwire.site.links import relative
@@ -22,7 +22,9 @@ def files(settings: Settings, content: SiteContent) -> dict[str, bytes]:
     for name, pages in content.sections.items():
         index.append(f"## {text(name)}\n")
         index += [
-            f"- [{text(page.title)}](<{at_the_top(page.place)}>): {text(page.summary)}".rstrip(": ")
+            f"- [{text(page.title)}](<{at_the_top(page.place)}>): {prose(page.summary)}".rstrip(
+                ": "
+            )
             for page in pages
         ]
         index.append("")

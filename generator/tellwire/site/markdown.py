@@ -49,12 +49,9 @@ def headings(tokens: list[Token]) -> Iterator[tuple[Token, str]]:
             yield opening, plain(inline)
 
 
-def plain(inline: Token) -> str:
-    return "".join(
-        " " if part.type == "softbreak" else part.content
-        for part in inline.children or ()
-        if part.type in ("text", "code_inline", "softbreak")
-    )
+def plain(inline: Token, code: str = "{}") -> str:
+    forms = {"text": "{}", "code_inline": code, "softbreak": " "}
+    return "".join(forms.get(part.type, "").format(part.content) for part in inline.children or ())
 
 
 def title(page: str) -> str:
@@ -62,10 +59,10 @@ def title(page: str) -> str:
 
 
 def summary(page: str) -> str:
-    """The first sentence under the title."""
+    """The first sentence under the title, as text in which code is between backticks."""
     tokens = [token for token in parse(page) if token.type != "front_matter"]
     has_one = [token.tag for token in tokens[:4]] == ["h1", "", "h1", "p"]
-    return re.split(r"(?<=\.) ", plain(tokens[4]))[0] if has_one else ""
+    return re.split(r"(?<=\.) ", plain(tokens[4], "`{}`"))[0] if has_one else ""
 
 
 @lru_cache(maxsize=256)
