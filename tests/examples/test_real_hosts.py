@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support.real_hosts import built_in_project
+from support.real_hosts import built_in_project, slow_ones_thorough
 from support.stranger import Stranger
 
 from tellwire.emit.output import render_bundle
@@ -27,7 +27,7 @@ STYLES = [
 REASON = "Move the folder to .trash/ instead"
 
 
-@pytest.mark.parametrize(("name", "style"), STYLES)
+@pytest.mark.parametrize(("name", "style"), slow_ones_thorough(STYLES))
 def test_the_packaged_examples_deny_a_command_and_lint_an_edit(name, style, python39):
     with Sandbox() as box:
         stranger = Stranger(box, name, python39, plugin="guard", style=style)

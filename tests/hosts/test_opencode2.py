@@ -88,6 +88,7 @@ def test_a_packaged_plugin_works(python39):
 
 
 @pytest.mark.real_host
+@pytest.mark.thorough
 def test_each_of_three_hosts_loads_only_its_own_bundle(machine):
     names = ("opencode", "opencode2", "kilo")
     for name in names:

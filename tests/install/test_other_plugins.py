@@ -5,7 +5,7 @@ import sys
 import pytest
 from support.installing import BY_COPYING, new_machine
 from support.packages import commit, git, package, readme_commands, serve_git, write_plugin
-from support.real_hosts import built_in_project
+from support.real_hosts import built_in_project, slow_ones_thorough
 
 from tellwire.probe.fake_model.script import Shell
 from tellwire.probe.trial.host import RealHost
@@ -38,7 +38,9 @@ def test_doctor_tries_a_packaged_plugin_on_its_own_runtime(machine):
 
 
 @pytest.mark.real_host
-@pytest.mark.parametrize("name", ["claude", "codex", "copilot", "gemini", "opencode", "qwen"])
+@pytest.mark.parametrize(
+    "name", slow_ones_thorough(["claude", "codex", "copilot", "gemini", "opencode", "qwen"])
+)
 def test_a_plugin_from_git_is_found_by_doctor_and_as_a_rival(name):
     with new_machine() as machine:
         box, table = machine.box, built_in_project().table(name)

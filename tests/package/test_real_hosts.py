@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support.packages import write_plugin
+from support.real_hosts import slow_ones_thorough
 from support.stranger import Stranger
 
 from tellwire.probe.fake_model.script import HostTool, Say, Shell
@@ -19,7 +20,7 @@ def publish(stranger, plugin, words, *options):
     stranger.publish(write_plugin(stranger.box.root / plugin, plugin, words), *options)
 
 
-@pytest.mark.parametrize("name", HOSTS)
+@pytest.mark.parametrize("name", slow_ones_thorough(HOSTS, ("copilot", "qwen")))
 def test_two_plugins_install_from_git_work_update_and_miss_python(name, python39):
     with Sandbox() as box:
         stranger = Stranger(box, name, python39, plugin="alpha")

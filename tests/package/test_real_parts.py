@@ -4,7 +4,7 @@ import os
 
 import pytest
 from support.packages import commit, git, package, readme_commands, serve_git
-from support.real_hosts import built_in_project
+from support.real_hosts import built_in_project, slow_ones_thorough
 
 from tellwire.core.rules.placeholders import fill
 from tellwire.probe.fake_model.script import Say
@@ -39,7 +39,7 @@ def install_from_git(box, table, host, project):
         box.run(["sh", "-c", f"printf 'y\\n' | {line}"], host.env)
 
 
-@pytest.mark.parametrize("name", HOSTS)
+@pytest.mark.parametrize("name", slow_ones_thorough(HOSTS))
 def test_the_model_is_offered_the_parts_and_a_command_stays_text(name):
     table = built_in_project().table(name)
     parts = table.layout.parts

@@ -1,6 +1,7 @@
 """Installed outside the checkout, Tellwire generates the same output in an empty folder."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -39,7 +40,7 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=pytest.mark.thorough)])
 def test_generate_in_an_empty_folder(package, tmp_path):
     source, environment, empty = tmp_path / "source", tmp_path / "venv", tmp_path / "empty"
     listed = run(
@@ -65,6 +66,7 @@ def test_generate_in_an_empty_folder(package, tmp_path):
     if package is wheel:
         # The error for the missing extra names what to install, and that is enough.
         build = subprocess.run([tellwire, "docs", "build"], cwd=empty, capture_output=True)
-        run(*pip, "install", "--no-compile", build.stderr.decode().split("'")[-2], cwd=tmp_path)
+        named = shlex.split(build.stderr.decode().partition("pip install")[2])
+        run(*pip, "install", "--no-compile", *named, cwd=tmp_path)
         run(tellwire, "docs", "build", cwd=empty)
         assert (empty / "site/assets/tellwire.css").is_file()

@@ -4,6 +4,8 @@ import json
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from tellwire.emit.output import render_bundle
 from tellwire.emit.writer import write
 from tellwire.probe.trial.host import RealHost
@@ -35,3 +37,9 @@ def tellwire(box, *args):
 def post(box, template, *options):
     """A step that posts from a shell. Call it to post at once."""
     return lambda: box.run(["tellwire", "post", template, *options])
+
+
+def slow_ones_thorough(cases, slow=("copilot", "gemini", "opencode", "qwen")):
+    """Parameters that start with a host's name, of which .ci/run has time for the quick hosts."""
+    rows = [case if isinstance(case, tuple) else (case,) for case in cases]
+    return [pytest.param(*row, marks=[pytest.mark.thorough] * (row[0] in slow)) for row in rows]

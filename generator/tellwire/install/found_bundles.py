@@ -67,7 +67,8 @@ def read_bundle(table: Table, folder: Path) -> FoundBundle | None:
         ToolDefinition(name=name, input_schema={}, annotations={})
         for name in stated.get("TOOLS", ())
     )
-    extension = Extension("", frozenset(stated.get("handled", ())), tools=tools)
+    only_for = {kind: frozenset(actions) for kind, actions in stated.get("only_for", {}).items()}
+    extension = Extension("", frozenset(stated.get("handled", ())), tools=tools, only_for=only_for)
     return FoundBundle(folder, resolve(table, settings, extension))
 
 
@@ -82,7 +83,7 @@ def _constants(module: ast.Module) -> dict[str, Any]:
                 stated = [k for tool in tools if isinstance(tool, ast.Call) for k in tool.keywords]
                 found["TOOLS"] = [ast.literal_eval(k.value) for k in stated if k.arg == "name"]
             case ast.Assign(_, ast.Call(ast.Name("Adapter"), keywords=keywords)):
-                wanted = {"name": "HOST", "handled": "handled"}
+                wanted = {"name": "HOST", "handled": "handled", "only_for": "only_for"}
                 found |= {
                     wanted[k.arg]: ast.literal_eval(k.value) for k in keywords if k.arg in wanted
                 }
