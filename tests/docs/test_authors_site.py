@@ -8,6 +8,8 @@ import pytest
 from support.projects import make_project
 from support.sites import dead_links
 
+from tellwire.project.load import load_project
+from tellwire.site.content import collect
 from tellwire.site.markdown import relink
 
 SITE = "https://me.example/kit/"
@@ -144,6 +146,21 @@ def test_a_link_that_would_be_dead_fails_the_build(tellwire, tmp_path, monkeypat
     ran = tellwire("docs", "build")
     assert ran.code == 2 and ran.err.startswith("docs/a.md:") and cause in ran.err
     assert not (root / "site").exists()
+
+
+def test_a_plugin_with_no_notices_and_no_server_is_not_described_as_having_them(tmp_path):
+    settings = 'name = "kit"\nstate = "none"\nnotice-tools = []'
+    make_project(tmp_path, pins={"claude": "2.1.358"}, settings=settings)
+    site = collect(load_project(tmp_path), {})
+    front, claude = (
+        site.links.page(f"generated/docs/{name}.md", str) for name in ("index", "hosts/claude")
+    )
+    assert "Delivery channels" not in front
+    assert "claude plugin install kit@kit" in claude and "allow rule" not in claude
+
+
+def test_a_picture_may_state_its_density():
+    assert relink('<img srcset="a b.png 2x">', lambda link: link.target.upper()).count("A B.PNG 2x")
 
 
 def test_links_in_code_are_left_as_written():

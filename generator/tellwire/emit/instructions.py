@@ -97,7 +97,9 @@ def for_host(
         # A host that was given a copy has made its own of that, and must be given it again.
         again = shell_lines(table.install.remove, values) + register if copies else []
         update = [*shell_lines([("git", "-C", "{plugin}", "pull")], values), *copies, *again]
-    return Instructions(table.title, add, update, fill(table.install.user_steps, values))
+    has_server = PurePosixPath(folder, "server.py") in map(PurePosixPath, files)
+    steps = [step for step in table.install.user_steps if has_server or "{server}" not in step]
+    return Instructions(table.title, add, update, fill(steps, values))
 
 
 def shell_lines(commands: Iterable[Sequence[str]], values: Mapping[str, str | None]) -> list[str]:

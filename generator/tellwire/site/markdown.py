@@ -20,7 +20,8 @@ _PART = re.compile(
     r"""\\. | (?P<ticks>`++)(?s:(?!\n\n).)+?(?P=ticks) | <!--(?s:.*?)-->
     | (?:\]\(\s* | ^[ ]*\[(?!\^)[^\]\n]+\]:\s*)
       (?: <(?P<angled>[^<>\n]+)> | (?P<bare>(?:[^\s()]|\([^\s()]*\))+) )
-    | <(?:a|img|source|video)\s[^<>]*?\b(?:href|src|srcset)=["'](?P<html>[^"'<>\n]+)""",
+    | <(?:a|img|source|video)\s[^<>]*?\b(?:href|src|srcset)=["']
+      (?P<html>[^"'<>\n]+?)(?=["']|[ ][\d.]+[xw]\b)""",
     re.MULTILINE | re.VERBOSE,
 )
 _HTML_ANCHOR = re.compile(r"""<[^<>]*\s(?:id|name)=["']([^"']+)""")
