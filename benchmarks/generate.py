@@ -9,6 +9,7 @@ disturbs less. Exits 1 if a target is missed.
 
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -33,6 +34,7 @@ RULESYNC_EVENTS = ["sessionStart", "beforeSubmitPrompt", "preToolUse", "postTool
 TELLWIRE = str(Path(sys.executable).with_name("tellwire"))
 MOST_MEGABYTES = 150
 HOSTS = 20
+QUICK_RUNS = 80
 BY_PROCESSOR_TIME = "--cpu" in sys.argv
 # Two runs of the same work differ by this much.
 ALIKE = 1.05
@@ -171,15 +173,22 @@ def main(runs: int) -> int:
         os.environ["TELLWIRE_STATE_DIR"] = os.path.join(scratch, "state")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         timed = cases(Path(scratch))
+        long = [case for name, case in timed.items() if "generate" in name]
+        quick = [case for name, case in timed.items() if "generate" not in name]
         for _ in range(1 + runs):
-            for case in timed.values():
+            for case in long:
+                case.run()
+        # Apart from the disk's work after those, and shuffled so that none keeps to one core.
+        chance = random.Random(1)
+        for _ in range(1 + QUICK_RUNS):
+            for case in chance.sample(quick, len(quick)):
                 case.run()
         written = {
             name: sum(path.is_file() for path in (case.folder / "out").rglob("*"))
             for name, case in timed.items()
             if case.from_empty
         }
-    print(f"{f'median of {runs}':28}{'ms':>8}{'peak MB':>9}{'files':>7}")
+    print(f"{f'median of {runs} or {QUICK_RUNS}':28}{'ms':>8}{'peak MB':>9}{'files':>7}")
     for name, case in timed.items():
         print(f"{name:28}{case.median * 1000:8.0f}{case.megabytes:9.0f}{written.get(name, ''):>7}")
     results = [
