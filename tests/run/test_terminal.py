@@ -3,6 +3,7 @@
 import os
 import select
 import shlex
+import signal
 import subprocess
 import sys
 import termios
@@ -19,9 +20,14 @@ class Terminal:
         self.shell = subprocess.Popen(
             ["bash", "--norc", "--noediting", "-i"],
             env=os.environ | {"PS1": "prompt>", "HISTFILE": "", "TERM": "xterm"},
-            preexec_fn=lambda: os.login_tty(self.slave),
+            preexec_fn=self.log_in,
         )
         self.until("prompt>")
+
+    def log_in(self):
+        # Tests that were started with & have inherited a deafness to Ctrl-C.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        os.login_tty(self.slave)
 
     def type(self, keys):
         os.write(self.master, keys.encode())
